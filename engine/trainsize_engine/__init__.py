@@ -1,0 +1,1 @@
+"""The analyses behind TrainSize. Nothing here imports Qt."""

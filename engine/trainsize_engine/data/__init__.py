@@ -1,0 +1,1 @@
+"""From a file to a Dataset: reading, kinds of columns and their roles."""

@@ -1,0 +1,89 @@
+"""A table in which every column has a role."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from trainsize_engine.arrays import Ints
+from trainsize_engine.data.table import Column, Kind, Note, Table
+from trainsize_engine.errors import InputError
+
+
+class Role(StrEnum):
+    FEATURE = "feature"
+    TARGET = "target"
+    GROUP = "group"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user decided. The program proposes everything else.
+
+    `merged` renames classes, which joins those given one name. `cut_into` cuts a numeric
+    target into that many classes of about equal size.
+    """
+
+    roles: dict[str, Role] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    no_target: bool = False
+    merged: dict[str, str] = field(default_factory=dict)
+    cut_into: int | None = None
+    positive: str | None = None
+    keep_duplicates_together: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The class of each row of the table; -1 where the target is missing."""
+
+    names: tuple[str, ...]
+    codes: Ints
+    positive: int
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`reasons` says why the program gave a column its role.
+
+    `units` numbers the sets of rows that no split may part: subjects, and copies of one row.
+    `target_fault` says why the target has no usable classes.
+    """
+
+    table: Table
+    choices: Choices
+    roles: dict[str, Role]
+    reasons: dict[str, str]
+    classes: Classes | None
+    target_fault: str | None
+    units: Ints | None
+    subjects: int | None
+    notes: tuple[Note, ...]
+
+    def with_role(self, role: Role) -> list[Column]:
+        return [column for column in self.table.columns if self.roles[column.name] is role]
+
+    @property
+    def target(self) -> Column | None:
+        return next(iter(self.with_role(Role.TARGET)), None)
+
+    @cached_property
+    def used_rows(self) -> Ints:
+        """The rows that have a target, or all where there is none."""
+        if self.classes is None:
+            return np.arange(self.table.rows)
+        return np.flatnonzero(self.classes.codes >= 0)
+
+    def require_classes(self) -> Classes:
+        if self.target_fault or self.classes is None:
+            raise InputError(
+                self.target_fault
+                or "No column to predict is chosen. Choose the one that holds the classes."
+            )
+        return self.classes

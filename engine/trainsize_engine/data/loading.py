@@ -1,0 +1,88 @@
+"""Open a file as a Table."""
+
+import codecs
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+
+from trainsize_engine import words
+from trainsize_engine.data.grid import RawTable
+from trainsize_engine.data.kinds import file_decimal, read_column
+from trainsize_engine.data.layout import unique_names
+from trainsize_engine.data.readers.delimited import read_delimited
+from trainsize_engine.data.readers.source import Source
+from trainsize_engine.data.table import Column, Note, ReadOptions, Table
+from trainsize_engine.errors import InputError, require
+from trainsize_engine.jobs import Job, Update, part
+
+Reader = Callable[[Source, ReadOptions], Job[RawTable]]
+
+
+def read_file(path: Path, options: ReadOptions | None = None) -> Job[Table]:
+    name = words.quoted(path.name)
+    try:
+        require(not path.is_dir(), f"{name} is a folder. Choose a file in it.")
+        return (yield from read_source(Source.of_file(path), options, str(path.resolve())))
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {name} there. Check its name and folder.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be read. Close it in other programs, and check that you may open it."
+        ) from error
+
+
+def read_source(
+    source: Source, options: ReadOptions | None = None, path: str | None = None
+) -> Job[Table]:
+    options = options or ReadOptions()
+    _check(options)
+    raw = yield from part(read_delimited(source, options), 0, 0.8)
+    require(
+        len(raw.cells[0]),
+        "The file has column names but no rows of data. Choose a file with rows below the header.",
+    )
+    names, renamed = unique_names(raw.names)
+    decimal = options.decimal or file_decimal(raw.cells)
+
+    def read(at: int) -> Column:
+        return read_column(names[at], raw.cells[at], raw.options, decimal, raw.kinds.get(at))
+
+    columns: list[Column] = []
+    pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
+    try:
+        for column in pool.map(read, range(len(names))):
+            columns.append(column)
+            yield Update(0.8 + 0.2 * len(columns) / len(names), "Looking at the columns")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    notes = [*raw.notes, *renamed]
+    if decimal == ",":
+        notes.append(Note("The comma was read as the decimal mark."))
+    return Table(
+        source.name,
+        tuple(columns),
+        tuple(notes),
+        raw.has_header,
+        path,
+        tuple(raw.sheets),
+        raw.options,
+        decimal,
+    )
+
+
+def _check(options: ReadOptions) -> None:
+    separator = options.separator or ","
+    require(
+        len(separator) == 1 and separator.isascii() and separator not in '"\r\n',
+        "The separator must be one character, such as a comma.",
+        "separator",
+    )
+    require((options.skip_rows or 0) >= 0, "Rows to skip cannot be negative.", "skip_rows")
+    try:
+        "".encode(codecs.lookup(options.encoding or "utf-8").name)
+    except LookupError as error:
+        raise InputError(
+            f"{words.quoted(options.encoding)} is not an encoding. Try utf-8 or cp1252.", "encoding"
+        ) from error

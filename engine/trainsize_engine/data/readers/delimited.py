@@ -1,0 +1,165 @@
+"""CSV, TSV and other text with one row to a line."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from trainsize_engine import words
+from trainsize_engine.data.grid import Batches, RawTable, gather
+from trainsize_engine.data.limits import check_shape
+from trainsize_engine.data.readers.source import Source, detect_encoding
+from trainsize_engine.data.spellings import is_quantity
+from trainsize_engine.data.table import Note, ReadOptions
+from trainsize_engine.errors import InputError, require
+from trainsize_engine.jobs import Job
+
+# On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+
+_BLOCK_BYTES = 2 << 20
+_QUOTED = r'("(?:[^"]|"")*")'
+
+
+class _WiderRowError(Exception):
+    def __init__(self, width: int) -> None:
+        self.width = width
+
+
+def read_delimited(source: Source, options: ReadOptions) -> Job[RawTable]:
+    head = source.head()
+    encoding = options.encoding or detect_encoding(head)
+    sample = head[: 1 << 20].decode(encoding, errors="replace").removeprefix("\ufeff")
+    require(sample.strip(), "The file is empty. Choose a file that holds a table.")
+    require(
+        len(re.findall("[\0-\x08\x0e-\x1a]", sample[:4096])) <= max(1, len(sample[:4096]) / 50),
+        "This is a binary file, not a table. Export the data as CSV and open that.",
+    )
+    separator = options.separator or _find_separator(sample)
+    width = max(map(len, _sample_rows(sample, separator)))
+    if separator == " " or f'{separator} "' in sample:
+        text = _without_padding(source.read().decode(encoding, errors="replace"), separator)
+        source, encoding = Source.of_text(source.name, text), "utf-8"
+    options = replace(options, separator=separator)
+    while True:
+        check_shape(0, width)
+        try:
+            raw = yield from gather(
+                lambda: _batches(source, encoding, separator, width),  # noqa: B023
+                options,
+            )
+            break
+        except _WiderRowError as wider:
+            width = max(wider.width, width + width // 4)
+    _check_quotes_close(raw, separator)
+    how = SEPARATORS.get(separator, words.quoted(separator))
+    note = Note(f"Read as text with {how} between the columns.")
+    return replace(raw, notes=[note, *raw.notes])
+
+
+def _sample_rows(sample: str, separator: str) -> list[list[str]]:
+    csv.field_size_limit(1 << 24)
+    lines = io.StringIO(sample.replace("\0", ""), newline=None)
+    source = (line.strip() for line in lines) if separator == " " else lines
+    rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), 200)) or [[""]]
+
+
+def _find_separator(sample: str) -> str:
+    """The separator that gives most lines the same number of cells."""
+    if declared := re.match(r'"?sep=(.)', sample, re.IGNORECASE):
+        return declared[1]
+
+    def evenness(separator: str) -> tuple[float, bool]:
+        rows = _sample_rows(sample, separator) if separator in sample else [[""]]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return 0, False
+        # Ragged lines count for less than even ones, and for more than unsplit ones.
+        share = (max(widths.values()) + widths.total()) / 2 / len(rows)
+        return share, any(is_quantity(cell) for row in rows[-2:] for cell in row)
+
+    shares = {separator: evenness(separator)[0] for separator in SEPARATORS if separator != " "}
+    best = max(shares, key=lambda separator: shares[separator])
+    if shares[best] >= 0.3:
+        return best
+    share, has_numbers = evenness(" ")
+    return " " if share > 0.9 and has_numbers else ","
+
+
+def _without_padding(text: str, separator: str) -> str:
+    """Drop the spaces that align columns or hide an opening quotation mark."""
+    if separator == " ":
+        return re.sub(rf"(?m){_QUOTED}|^[ \t]+|[ \t]+(?=\r|$)|( )[ \t]+", r"\1\2", text)
+    return re.sub(rf'{_QUOTED}|(?<={re.escape(separator)}) +(?=")', r"\1", text)
+
+
+def _batches(source: Source, encoding: str, separator: str, width: int) -> Batches:
+    too_wide: list[int] = []
+
+    def on_wide_row(row: arrow_csv.InvalidRow) -> str:
+        too_wide.append(row.actual_columns)
+        return "error"
+
+    names = [str(at) for at in range(width)]
+    block = min(max(_BLOCK_BYTES, width * 8192), 1 << 28)
+    is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
+    try:
+        with source.open() as stream:
+            reader = arrow_csv.open_csv(
+                stream,
+                arrow_csv.ReadOptions(
+                    column_names=names,
+                    block_size=block,
+                    encoding="utf8" if is_utf8 else encoding,
+                    # Arrow's own threads would call back into Python while it shuts down.
+                    use_threads=False,
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    pad_short_rows=True,
+                    invalid_row_handler=on_wide_row,
+                ),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+            for done, batch in enumerate(reader, 1):
+                yield pa.Table.from_batches([batch]), min(done * block / source.size, 1)
+    except (pa.ArrowInvalid, UnicodeError) as error:
+        if too_wide:
+            raise _WiderRowError(too_wide[0]) from error
+        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+            raise InputError(
+                f"Some of the text is not in the encoding {encoding}. Choose the right encoding, "
+                "or save the file as “CSV UTF-8”.",
+                "encoding",
+            ) from error
+        raise InputError(
+            "A line of the file never ends, probably because a quotation mark is not closed. "
+            "Close or remove it."
+        ) from error
+
+
+def _check_quotes_close(raw: RawTable, separator: str) -> None:
+    """An unclosed quotation mark would swallow the following rows without a sign."""
+    cell = rf"[^\n{re.escape(separator)}]*"
+    whole_row = rf"\n({cell}{re.escape(separator)}){{{min(max(len(raw.cells) - 1, 1), 200)}}}"
+    for cells in raw.cells:
+        if not pa.types.is_dictionary(cells.type):
+            continue
+        for text in cells.dictionary.filter(pc.match_substring(cells.dictionary, "\n"))[:1000]:
+            value = text.as_py()
+            swallowed = len(re.findall(whole_row + r"(?! )", value))
+            require(
+                not swallowed or swallowed < value.strip().count("\n") - 1,
+                f"The quotation mark before {words.quoted(value, 30)} is not closed on its line, "
+                "so several rows run together. Close or remove it.",
+            )

@@ -1,0 +1,54 @@
+"""The bytes that a reader reads: a file, or text held in memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+from charset_normalizer import from_bytes
+
+from trainsize_engine.data.limits import check_bytes
+from trainsize_engine.errors import InputError
+
+_HEAD_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    open: Callable[[], pa.NativeFile]
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Source":
+        size = path.stat().st_size
+        check_bytes(size)
+        return cls(path.name, size, lambda: pa.OSFile(str(path)))
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> "Source":
+        data = text.encode()
+        return cls(name, len(data), lambda: pa.BufferReader(data))
+
+    def read(self, most: int | None = None) -> bytes:
+        with self.open() as stream:
+            data: bytes = stream.read(most)
+        return data
+
+    def head(self) -> bytes:
+        """The first lines, cut where no character is split."""
+        data = self.read(min(self.size, _HEAD_BYTES))
+        if len(data) == self.size or (end := data.rfind(b"\n")) < 0:
+            return data
+        return data[: end + end % 2]
+
+
+def detect_encoding(data: bytes) -> str:
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if best is None:
+        raise InputError(
+            "This is a binary file, or text in an unusual encoding. Export the data as "
+            "“CSV UTF-8”, or choose its encoding.",
+            "encoding",
+        )
+    return best.encoding

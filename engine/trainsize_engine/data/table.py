@@ -1,0 +1,129 @@
+"""A table as it was read: columns of known kinds, and what was assumed on the way."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from trainsize_engine import words
+from trainsize_engine.arrays import Flags, Ints
+from trainsize_engine.errors import InputError
+
+SECONDS_PER_DAY = 86_400
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. Whatever is None is worked out from the file."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    skip_rows: int | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    merge_case: bool = True
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something assumed or left out. `asks` names the read option that would settle a doubt."""
+
+    text: str
+    asks: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column.
+
+    Numbers and dates (days since 1970) are floats in `values`, NaN where missing. Categories
+    and text are indexes into `labels`, -1 where missing. `cells` holds what the file said: a
+    dictionary array of strings, or floats.
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    labels: pa.Array | None
+    cells: pa.Array
+    missing: int
+    distinct: int
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.labels is None
+
+    def is_missing(self) -> Flags:
+        return np.isnan(self.values) if self.is_numeric else self.values < 0
+
+    def cell(self, row: int) -> str:
+        value = self.cells[row].as_py()
+        return words.number_text(value) if isinstance(value, float) else value or ""
+
+    def codes(self, rows: Ints | slice = slice(None)) -> Ints:
+        """Each row's index among the distinct values; missing is the index `distinct`."""
+        values = self.values[rows]
+        if self.is_numeric:
+            return np.searchsorted(self._levels, values)
+        return np.where(values < 0, self.distinct, values.astype(np.intp))
+
+    def level_names(self) -> list[str]:
+        if self.labels is not None:
+            return list(self.labels.to_pylist())
+        return [self.spell(value) for value in self._levels]
+
+    def spell(self, value: float) -> str:
+        if self.kind is not Kind.DATE:
+            return words.number_text(value)
+        moment = np.datetime64(round(value * SECONDS_PER_DAY), "s")
+        return str(moment).replace("T", " ").removesuffix(" 00:00:00")
+
+    @cached_property
+    def _levels(self) -> NDArray[Any]:
+        return np.unique(self.values[~np.isnan(self.values)])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`decimal` is the mark used for numbers that can be read both ways, such as 1,234."""
+
+    name: str
+    columns: tuple[Column, ...]
+    notes: tuple[Note, ...] = ()
+    has_header: bool = True
+    path: str | None = None
+    sheets: tuple[str, ...] = ()
+    options: ReadOptions = ReadOptions()  # noqa: RUF009
+    decimal: str | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values)
+
+    def column(self, name: str) -> Column:
+        """The column with this name, in any letter case if none matches exactly."""
+        found = self._by_name.get(name) or next(
+            (c for c in self.columns if c.name.casefold() == name.strip().casefold()), None
+        )
+        if found is None:
+            known = words.names(self._by_name, most=12)
+            raise InputError(f"There is no column {words.quoted(name)}; choose among {known}.")
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}

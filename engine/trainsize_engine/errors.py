@@ -1,0 +1,27 @@
+"""The one kind of error that users see."""
+
+
+class InputError(Exception):
+    """Something the user can put right, said in a sentence that names the cause.
+
+    `field` names the setting at fault, so that the window can show the sentence beside it.
+    """
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def require(condition: object, message: str, field: str | None = None) -> None:
+    if not condition:
+        raise InputError(message, field)
+
+
+def explain(error: BaseException) -> str:
+    """A sentence for any failure, expected or not."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Close other programs, or use a smaller table."
+    detail = str(error).strip().partition("\n")[0]
+    return f"Something unexpected went wrong ({type(error).__name__}: {detail})."

@@ -1,0 +1,1 @@
+"""Models, their preparation, splits, and the processes that fit them."""

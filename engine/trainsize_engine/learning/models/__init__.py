@@ -1,0 +1,1 @@
+"""The classifiers. `registry` lists them."""

@@ -1,0 +1,91 @@
+"""What every model is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from trainsize_engine.arrays import Floats
+from trainsize_engine.errors import require
+from trainsize_engine.learning.encoding import DENSE_LEVELS
+from trainsize_engine.learning.problem import Examples
+
+Values = Mapping[str, float]
+Predict = Callable[[Floats], Floats]
+# Gets at least two classes, all present, and returns a probability for each.
+Fit = Callable[[Examples, Values, int], Predict]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`grid` holds the values that a search tries by default."""
+
+    name: str
+    label: str
+    default: float
+    low: float
+    high: float
+    grid: tuple[float, ...] = ()
+
+    def check(self, value: float) -> None:
+        whole = isinstance(self.default, int)
+        require(
+            self.low <= value <= self.high and not (whole and value % 1),
+            f"{self.label} must be a {'whole ' * whole}number from {self.low:g} to {self.high:,g}.",
+            self.name,
+        )
+
+
+@dataclass(frozen=True)
+class Work:
+    """The size of one fit. `width` counts one-hot columns."""
+
+    train: int
+    test: int
+    columns: int
+    width: int
+    classes: int
+
+    @classmethod
+    def of(cls, examples: Examples, train: int, test: int) -> "Work":
+        width = int(np.clip(examples.levels - 1, 1, DENSE_LEVELS).sum())
+        return cls(train, test, len(examples.levels), width, examples.classes)
+
+    @property
+    def outputs(self) -> int:
+        return 1 if self.classes == 2 else self.classes
+
+
+@dataclass(frozen=True)
+class Model:
+    """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat."""
+
+    name: str
+    label: str
+    colour: str
+    method: str
+    fit: Fit
+    seconds: Callable[[Work], float]
+    parameters: tuple[Parameter, ...] = ()
+
+    def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Predict:
+        """Fit, and give probabilities for all classes, even those that training lacks."""
+        present, labels = np.unique(examples.labels, return_inverse=True)
+        predict = None
+        if len(present) > 1:
+            settings = {p.name: p.default for p in self.parameters} | dict(values or {})
+            seen = Examples(examples.inputs, labels, examples.levels, len(present))
+            predict = self.fit(seen, settings, seed)
+
+        def probabilities(inputs: Floats) -> Floats:
+            result = np.zeros((len(inputs), examples.classes))
+            result[:, present] = 1 if predict is None else predict(inputs)
+            return result
+
+        return probabilities
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return shares

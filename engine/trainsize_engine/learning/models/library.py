@@ -1,0 +1,64 @@
+"""Models from scikit-learn and LightGBM. Both are slow to import, so only workers do."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from trainsize_engine.arrays import Floats
+from trainsize_engine.errors import InputError
+from trainsize_engine.learning.encoding import Encoder
+from trainsize_engine.learning.models.base import Predict, Values
+from trainsize_engine.learning.problem import Examples
+
+
+def _fitted(estimator: Any, train: Examples, encode: Any) -> Predict:
+    estimator.fit(encode(train.inputs), train.labels)
+    return lambda inputs: np.asarray(estimator.predict_proba(encode(inputs)))
+
+
+def fit_logistic(train: Examples, values: Values, seed: int) -> Predict:
+    from sklearn.linear_model import LogisticRegression
+
+    encoder = Encoder(train, most_levels=None)
+    is_sparse = encoder.width > max(200, 3 * len(train.levels))
+    encode = encoder.sparse if is_sparse else partial(encoder.dense, dtype=np.float64)
+    # Newton's method needs a few passes where L-BFGS needs many, but each costs width².
+    solver = "newton-cholesky" if encoder.width <= 200 and train.classes == 2 else "lbfgs"
+    return _fitted(LogisticRegression(C=values["c"], solver=solver, max_iter=200), train, encode)
+
+
+def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise InputError(
+            "the OpenMP library is missing. Install libgomp1 on Linux, or libomp on macOS"
+        ) from error
+
+    settings = {
+        "objective": "binary" if train.classes == 2 else "multiclass",
+        "num_class": 1 if train.classes == 2 else train.classes,
+        "learning_rate": values["learning_rate"],
+        "num_leaves": int(values["leaves"]),
+        # Categories split natively, even where each value has few rows.
+        "min_data_per_group": 10,
+        "max_cat_to_onehot": 32,
+        # Unbounded steps on a very rare class make the whole fit diverge.
+        "max_delta_step": 5,
+        "num_threads": 1,
+        "force_col_wise": True,
+        "deterministic": True,
+        "seed": seed,
+        "verbosity": -1,
+    }
+    rows = lightgbm.Dataset(
+        train.inputs, train.labels, categorical_feature=np.flatnonzero(train.levels).tolist()
+    )
+    booster = lightgbm.train(settings, rows, int(values["trees"]), keep_training_booster=True)
+
+    def predict(inputs: Floats) -> Floats:
+        shares = np.asarray(booster.predict(inputs, num_threads=1))
+        return np.column_stack([1 - shares, shares]) if train.classes == 2 else shares
+
+    return predict

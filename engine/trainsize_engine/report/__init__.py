@@ -1,0 +1,1 @@
+"""From results to cards, and from cards to text, figures and files."""

@@ -1,0 +1,51 @@
+"""Many samples from the same cells, grown together from one size to the next."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from trainsize_engine.arrays import Floats, Ints, stream
+from trainsize_engine.errors import require
+
+_MOST_COUNTS = 150_000_000
+_BLOCK = 1 << 15  # counts or draws handled at once, so that they stay in the cache
+_ROWS_PER_CELL = 12  # above this many new rows a cell, drawing counts beats drawing rows
+
+
+class GrowingSamples:
+    """`samples` independent samples with replacement, kept as rows per cell."""
+
+    def __init__(self, counts: Ints, samples: int, seed: int, key: int = 0) -> None:
+        require(
+            samples * len(counts) <= _MOST_COUNTS,
+            f"{samples:,} samples of {len(counts):,} combinations would not fit in memory. Use "
+            "fewer samples or columns, or ignore more rare cases.",
+            "samples",
+        )
+        self.size = 0
+        self.shares = counts / counts.sum()
+        self.counts = np.zeros((samples, len(counts)), np.int32)
+        self._cell_of_row = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        self._rng = stream(seed, key)
+
+    def grow(self, size: int) -> Iterator[slice]:
+        """Add rows until each sample has `size`, and yield each block of samples when done."""
+        added, cells = size - self.size, len(self.shares)
+        by_rows = added <= _ROWS_PER_CELL * cells
+        step = max(1, _BLOCK // (max(cells, added) if by_rows else cells))
+        offsets = np.arange(step)[:, None] * cells
+        for start in range(0, len(self.counts), step):
+            block = self.counts[start : start + step]
+            if by_rows:
+                rows = self._rng.integers(len(self._cell_of_row), size=(len(block), added))
+                drawn = self._cell_of_row.take(rows) + offsets[: len(block)]
+                block += np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+            else:
+                block += self._rng.multinomial(added, self.shares, len(block))
+            yield slice(start, start + step)
+        self.size = size
+
+    def chi_square(self, block: slice, size: int) -> Floats:
+        """χ² = (1/q) Σ M²/p − q for each sample of a block."""
+        values: Floats = np.square(self.counts[block], dtype=float) @ (1 / self.shares) / size - size
+        return values

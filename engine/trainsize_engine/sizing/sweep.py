@@ -1,0 +1,184 @@
+"""The size at which a sample represents a data set: Algorithm 1 of Baraty and Simovici."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from trainsize_engine.arrays import Floats, Ints
+from trainsize_engine.data.dataset import Dataset, Role
+from trainsize_engine.data.table import Column
+from trainsize_engine.errors import InputError, require
+from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.sizing import spread
+from trainsize_engine.sizing.cells import Cells, cell_of_rows, choose_columns, pool
+from trainsize_engine.sizing.samples import GrowingSamples
+
+MAX_SIZE = 10**9
+_POINTS = 40
+
+
+class SweepVerdict(StrEnum):
+    SETTLED = "settled"
+    NOT_SETTLED = "not-settled"
+    CANNOT_ANSWER = "cannot-answer"
+
+
+@dataclass(frozen=True)
+class SweepSettings:
+    """With several outlier thresholds, each gets a curve and the first gives the answer."""
+
+    columns: tuple[str, ...] | None = None
+    bins: int = 4
+    outlier_thresholds: tuple[float, ...] = (0.001,)
+    tolerance: float = 0.005
+    samples: int = 1000
+    sizes: tuple[int, ...] | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(2 <= self.bins <= 100, "Cut numbers into 2 to 100 ranges.", "bins")
+        require(
+            1 <= len(self.outlier_thresholds) <= 8
+            and all(0 <= value < 1 for value in self.outlier_thresholds),
+            "Give 1 to 8 outlier thresholds, each at least 0 and below 1.",
+            "outlier_thresholds",
+        )
+        require(
+            1e-5 <= self.tolerance < 1,
+            "The tolerance must be at least 0.00001 and below 1.",
+            "tolerance",
+        )
+        require(2 <= self.samples <= 10**6, "Draw 2 to 1,000,000 samples.", "samples")
+        check_sizes(self.sizes, most=10_000)
+        check_seed(self.seed)
+
+
+def check_sizes(sizes: tuple[int, ...] | None, most: int) -> None:
+    require(
+        sizes is None or (0 < len(sizes) <= most and 1 <= min(sizes) <= max(sizes) <= MAX_SIZE),
+        f"Give 1 to {most:,} sizes, each from 1 to {MAX_SIZE:,} rows.",
+        "sizes",
+    )
+
+
+def check_seed(seed: int) -> None:
+    require(0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}.", "seed")
+
+
+@dataclass(frozen=True, eq=False)
+class SweepCurve:
+    """The sweep for one outlier threshold. `simulated` is NaN where not yet drawn.
+
+    The plateau and coverage sizes are facts about any two or more cells. They are an answer,
+    `size`, only if the cells describe the table.
+    """
+
+    outlier_threshold: float
+    cells: Cells
+    verdict: SweepVerdict
+    plateau_size: int | None
+    coverage_size: int | None
+    simulated: Floats
+
+    @property
+    def size(self) -> int | None:
+        if self.verdict is SweepVerdict.CANNOT_ANSWER:
+            return None
+        return max(self.plateau_size or 0, self.coverage_size or 0)
+
+    def exact(self, sizes: Floats | Ints) -> Floats:
+        return spread.exact_spread(self.cells.counts / self.cells.rows, sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    settings: SweepSettings
+    target: str | None
+    columns: tuple[str, ...]
+    sizes: Ints
+    curves: tuple[SweepCurve, ...]
+
+    @property
+    def main(self) -> SweepCurve:
+        return self.curves[0]
+
+
+def sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
+    result = yield from part(exact_sweep(dataset, settings), 0, 0.1)
+    return (yield from part(simulate(result), 0.1, 1))
+
+
+def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
+    """The answer and its exact curve, with no simulated points yet."""
+    columns = yield from part(sweep_columns(dataset, settings), 0, 0.7)
+    counts = np.bincount((yield from part(cell_of_rows(dataset, columns, settings.bins), 0.7, 1)))
+    rows = len(dataset.used_rows)
+    sizes = np.unique(settings.sizes or geometric_sizes(np.clip(rows // 100, 2, 100), rows))
+    target = dataset.target
+    # With the target alone, the sweep would say nothing about the table.
+    is_bare = settings.columns is None and columns == [target]
+    curves = tuple(
+        _exact_curve(pool(counts, threshold), threshold, settings.tolerance, len(sizes), is_bare)
+        for threshold in settings.outlier_thresholds
+    )
+    names = tuple(column.name for column in columns)
+    return Sweep(settings, None if target is None else target.name, names, sizes, curves)
+
+
+def simulate(result: Sweep) -> Job[Sweep]:
+    """Add the simulated points to each curve that has a plateau."""
+    yield Update(0, "Drawing samples", result)
+    settings, sizes = result.settings, result.sizes.tolist()
+    for at, curve in enumerate(result.curves):
+        if curve.plateau_size is None:
+            continue
+        samples = GrowingSamples(curve.cells.counts, settings.samples, settings.seed, at)
+        values = np.empty(settings.samples)
+        for step, size in enumerate(sizes):
+            progress = Update((at + step / len(sizes)) / len(result.curves), "Drawing samples")
+            for block in samples.grow(size):
+                values[block] = samples.chi_square(block, size)
+                yield progress
+            simulated = result.curves[at].simulated.copy()
+            simulated[step] = values.std(ddof=1)
+            curves = list(result.curves)
+            curves[at] = replace(curve, simulated=simulated)
+            result = replace(result, curves=tuple(curves))
+            yield replace(progress, partial=result)
+    return result
+
+
+def geometric_sizes(first: int, last: int, points: int = _POINTS) -> list[int]:
+    return sorted({round(size) for size in np.geomspace(min(first, last), last, points)})
+
+
+def sweep_columns(dataset: Dataset, settings: SweepSettings) -> Job[list[Column]]:
+    """The target, and the columns that the user named or the program chooses."""
+    require(dataset.table.rows > 1, "There is only one row of data. Open a table with more rows.")
+    if dataset.target_fault and settings.columns is None:
+        raise InputError(dataset.target_fault)
+    if settings.columns is None:
+        require(
+            dataset.with_role(Role.FEATURE),
+            "No usable column is left: the others are IDs, free text, constant or ignored. Use one "
+            "of them as an input, or open a table with more columns.",
+        )
+        return (yield from choose_columns(dataset, settings.bins, settings.outlier_thresholds[0]))
+    named = [dataset.table.column(name) for name in settings.columns]
+    return list(dict.fromkeys([*dataset.with_role(Role.TARGET), *named]))
+
+
+def _exact_curve(
+    cells: Cells, threshold: float, tolerance: float, points: int, is_bare: bool
+) -> SweepCurve:
+    simulated = np.full(points, np.nan)
+    if len(cells.counts) < 2 or cells.lone_rows > cells.rows / 2 or is_bare:
+        return SweepCurve(threshold, cells, SweepVerdict.CANNOT_ANSWER, None, None, simulated)
+    shares = cells.counts / cells.rows
+    plateau, coverage = spread.plateau_size(shares, tolerance), spread.coverage_size(shares)
+    fits = max(plateau, coverage) <= cells.rows
+    verdict = SweepVerdict.SETTLED if fits else SweepVerdict.NOT_SETTLED
+    if cells.pooled_rows + cells.lone_rows > cells.rows / 2:
+        verdict = SweepVerdict.CANNOT_ANSWER
+    return SweepCurve(threshold, cells, verdict, plateau, coverage, simulated)

@@ -1,0 +1,51 @@
+"""Numbers and lists as they appear in sentences."""
+
+import math
+from collections.abc import Iterable
+
+
+def count(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def quoted(text: object, longest: int = 60) -> str:
+    return f"“{shortened(str(text), longest)}”"
+
+
+def shortened(text: str, longest: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def listed(items: Iterable[object], most: int = 6, joint: str = "and") -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def names(items: Iterable[object], most: int = 6) -> str:
+    return listed(map(quoted, items), most)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def points(difference: float) -> str:
+    """A difference of two scores in percentage points."""
+    text = f"{round(100 * difference, 1) + 0.0:g}".replace("-", "−")
+    return f"{text} point" if text == "1" else f"{text} points"
+
+
+def number_text(value: float) -> str:
+    """The shortest spelling that reads back as the same number."""
+    return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+
+
+def round_up(rows: float) -> int:
+    """Up to two significant digits."""
+    whole = math.ceil(rows - 1e-6)
+    step: int = 10 ** max(len(str(whole)) - 2, 0)
+    return -(-whole // step) * step
