@@ -1,5 +1,6 @@
 """Tables for tests and benchmarks."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from trainsize_engine.data.table import ReadOptions
 from trainsize_engine.jobs import finish
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+CASES = Path(__file__).parent / "cases"
 
 
 def shared(name):
@@ -69,3 +71,23 @@ def frame_of(dataset):
         for column in dataset.with_role(Role.FEATURE)
     }
     return pd.DataFrame(columns), dataset.classes.codes[rows].astype(int)
+
+
+def reference(prefix):
+    """The published inputs and outputs whose name starts with `prefix`, for parametrize."""
+    cases = json.loads((Path(__file__).parent / "reference_values.json").read_text())
+    found = [name for name in cases if name.startswith(prefix)]
+    assert found, prefix
+    return [pytest.param(cases[name]["inputs"], cases[name]["expected"], id=name) for name in found]
+
+
+def contents(table):
+    """What a table holds, for comparing two readings."""
+    return [
+        (
+            column.name,
+            column.kind,
+            np.array([*column.level_names(), None])[column.codes()].tolist(),
+        )
+        for column in table.columns
+    ]

@@ -35,7 +35,9 @@ def capitalised(text: str) -> str:
 
 def points(difference: float) -> str:
     """A difference of two scores in percentage points."""
-    text = f"{round(100 * difference, 1) + 0.0:g}".replace("-", "−")
+    text = f"{round(100 * difference, 2 if abs(difference) < 0.003 else 1) + 0.0:g}".replace(
+        "-", "−"
+    )
     return f"{text} point" if text == "1" else f"{text} points"
 
 
@@ -44,8 +46,8 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
 
 
-def round_up(rows: float) -> int:
-    """Up to two significant digits."""
+def round_up(rows: float, digits: int = 2) -> int:
+    """Up to so many significant digits."""
     whole = math.ceil(rows - 1e-6)
-    step: int = 10 ** max(len(str(whole)) - 2, 0)
+    step: int = 10 ** max(len(str(whole)) - digits, 0)
     return -(-whole // step) * step

@@ -63,7 +63,9 @@ def one_repeat(inputs, labels, groups, models, sizes, metric, seed):
     if groups is None:
         train, test = train_test_split(rows, test_size=0.2, stratify=labels, random_state=seed)
     else:
-        train, test = next(GroupShuffleSplit(test_size=0.2, random_state=seed).split(rows, groups=groups))
+        train, test = next(
+            GroupShuffleSplit(test_size=0.2, random_state=seed).split(rows, groups=groups)
+        )
     scored = [c for c in np.unique(labels[test]) if (labels == c).sum() >= 10]
     scores = np.full((len(models), len(sizes)), np.nan)
     for at, size in enumerate(sizes):

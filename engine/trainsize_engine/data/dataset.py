@@ -1,6 +1,8 @@
 """A table in which every column has a role."""
 
-from dataclasses import dataclass, field
+import hashlib
+import json
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -34,6 +36,13 @@ class Choices:
     positive: str | None = None
     keep_duplicates_together: bool = True
 
+    def fitted_to(self, table: Table) -> "Choices":
+        """The choices that still apply once the file is read in another way."""
+        names = {column.name for column in table.columns}
+        roles = {name: role for name, role in self.roles.items() if name in names}
+        kinds = {name: kind for name, kind in self.kinds.items() if name in names}
+        return replace(self, roles=roles, kinds=kinds, merged={}, positive=None)
+
 
 @dataclass(frozen=True, eq=False)
 class Classes:
@@ -64,6 +73,7 @@ class Dataset:
     target_fault: str | None
     units: Ints | None
     subjects: int | None
+    copies: int
     notes: tuple[Note, ...]
 
     def with_role(self, role: Role) -> list[Column]:
@@ -79,6 +89,23 @@ class Dataset:
         if self.classes is None:
             return np.arange(self.table.rows)
         return np.flatnonzero(self.classes.codes >= 0)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for data sets on which every analysis gives the same result."""
+        table, classes = self.table, self.classes
+        state = (
+            table.checksum,
+            astuple(table.options),
+            [
+                (column.name, str(column.kind), str(self.roles[column.name]))
+                for column in table.columns
+            ],
+            classes and (classes.names, classes.counts.tolist(), classes.positive),
+            sorted(self.choices.merged.items()),
+            self.copies,
+        )
+        return hashlib.sha256(json.dumps(state).encode()).hexdigest()
 
     def require_classes(self) -> Classes:
         if self.target_fault or self.classes is None:

@@ -86,7 +86,7 @@ def _digits() -> dict[str, Any]:
 
 EXAMPLES = {
     "subscribers": Example(
-        "Subscribers", "20,000 synthetic rows: more than enough", _SYNTHETIC, _subscribers
+        "Subscribers", "20,000 synthetic rows: plenty", _SYNTHETIC, _subscribers
     ),
     "pilot": Example("Pilot study", "240 synthetic rows: too few", _SYNTHETIC, _pilot),
     "digits": Example(

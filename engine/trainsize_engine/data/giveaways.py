@@ -34,7 +34,7 @@ def find_giveaways(features: Sequence[Column], classes: Ints) -> dict[str, str]:
 
 
 def _relation(column: Column, classes: Ints, rows: Ints) -> str | None:
-    """"restates" if the column is the target by other names; "follows" if the target fixes it."""
+    """ "restates" if the column is the target by other names; "follows" if the target fixes it."""
     labels = classes[rows]
     if column.missing:
         # A date of death, say, is filled in for one class only.

@@ -33,10 +33,11 @@ class RawTable:
 
     names: Sequence[str]
     cells: Sequence[pa.Array]
-    options: ReadOptions
     notes: Sequence[Note] = ()
     has_header: bool = True
     sheets: Sequence[str] = ()
+    sheet: str | None = None
+    separator: str | None = None
     kinds: dict[int, Kind] = field(default_factory=dict)
 
 
@@ -80,7 +81,7 @@ def gather(batches: Callable[[], Batches], options: ReadOptions) -> Job[RawTable
                 yield Update(fraction, f"Reading: {sheet.rows:,} rows")
             spoiled = {at for at, gatherer in enumerate(gatherers) if gatherer.spoiled}
             if not spoiled:
-                return _named(sheet, list(pool.map(_Gatherer.result, gatherers)), options)
+                return _named(sheet, list(pool.map(_Gatherer.result, gatherers)))
             # Words turned up late in these columns, and the earlier spellings matter after all.
             as_text |= spoiled
 
@@ -149,7 +150,7 @@ def _without(rows: pa.Table, unwanted: Sequence[str]) -> pa.Table:
     return rows.filter(keep)
 
 
-def _named(sheet: _Sheet, cells: list[pa.Array], options: ReadOptions) -> RawTable:
+def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
     layout, notes = sheet.layout, list(sheet.layout.notes)
     names = list(layout.names or [""] * sheet.width)
     filled = [at for at in range(sheet.width) if names[at] or not _is_blank(cells[at])]
@@ -169,9 +170,7 @@ def _named(sheet: _Sheet, cells: list[pa.Array], options: ReadOptions) -> RawTab
             "quotation marks around any value that contains the separator."
         )
     if short := sheet.rows - int(sheet.reach[last]):
-        notes.append(
-            Note(f"The last cells of {words.count(short, 'short row')} count as missing.")
-        )
+        notes.append(Note(f"The last cells of {words.count(short, 'short row')} count as missing."))
     if sheet.footer:
         rows, example = words.count(len(sheet.footer), "row"), words.quoted(sheet.footer[0])
         notes.append(Note(f"Skipped {rows} of notes or totals below the table: {example}."))
@@ -180,7 +179,6 @@ def _named(sheet: _Sheet, cells: list[pa.Array], options: ReadOptions) -> RawTab
     return RawTable(
         [names[at] for at in filled],
         [cells[at] for at in filled],
-        options,
         notes,
         has_header=layout.names is not None,
     )

@@ -107,9 +107,10 @@ def joined(first: Ints, second: Ints) -> Ints:
 
 
 def _is_whole(column: Column) -> bool:
-    return not column.is_numeric or not (np.modf(column.values[:5000])[0] != 0)[
-        ~np.isnan(column.values[:5000])
-    ].any()
+    return (
+        not column.is_numeric
+        or not (np.modf(column.values[:5000])[0] != 0)[~np.isnan(column.values[:5000])].any()
+    )
 
 
 def _prefix_codes(column: Column) -> Ints | None:

@@ -41,7 +41,9 @@ def file_decimal(columns: Sequence[pa.Array]) -> str | None:
     if probes:
         texts = spellings.tidy(pa.concat_arrays(probes))
         point, comma = (np.isnan(v) for v in spellings.read_numbers(texts).by_mark.values())
-        marks |= {mark for mark, sure in ((".", comma & ~point), (",", point & ~comma)) if sure.any()}
+        marks |= {
+            mark for mark, sure in ((".", comma & ~point), (",", point & ~comma)) if sure.any()
+        }
     return marks.pop() if len(marks) == 1 else None
 
 

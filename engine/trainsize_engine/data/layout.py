@@ -84,7 +84,10 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     if title := [row for row in rows[:top] if any(row)]:
         example = words.quoted(" ".join(title[0]))
         notes.append(Note(f"Skipped {words.count(len(title), 'row')} above the table: {example}."))
-    body = Body(rows[top + 1 :])
+    # Where files were joined, the header stands among the data too.
+    below = [row for row in rows[top + 1 :] if row != rows[top]]
+    is_mixed = any(Body(below).numeric) or 10 * len(below) >= 9 * len(rows[top + 1 :]) > 300
+    body = Body(below if is_mixed else rows[top + 1 :])
     has_header = options.header
     if has_header is None:
         has_header = _is_header(rows[top], rows[filled[1]] if filled[1:] else (), body)

@@ -3,6 +3,8 @@
 import codecs
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,6 +19,8 @@ from trainsize_engine.data.table import Column, Note, ReadOptions, Table
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, part
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab")
+FORMATS_IN_WORDS = "CSV or TSV"
 Reader = Callable[[Source, ReadOptions], Job[RawTable]]
 
 
@@ -38,7 +42,9 @@ def read_source(
 ) -> Job[Table]:
     options = options or ReadOptions()
     _check(options)
-    raw = yield from part(read_delimited(source, options), 0, 0.8)
+    with closing(source.checksum()) as checksum:
+        raw = yield from part(read_delimited(source, options), 0, 0.8)
+        digest = checksum.result()
     require(
         len(raw.cells[0]),
         "The file has column names but no rows of data. Choose a file with rows below the header.",
@@ -46,8 +52,10 @@ def read_source(
     names, renamed = unique_names(raw.names)
     decimal = options.decimal or file_decimal(raw.cells)
 
+    found = replace(options, separator=raw.separator)
+
     def read(at: int) -> Column:
-        return read_column(names[at], raw.cells[at], raw.options, decimal, raw.kinds.get(at))
+        return read_column(names[at], raw.cells[at], found, decimal, raw.kinds.get(at))
 
     columns: list[Column] = []
     pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
@@ -67,8 +75,10 @@ def read_source(
         raw.has_header,
         path,
         tuple(raw.sheets),
-        raw.options,
+        replace(options, sheet=raw.sheet),
+        raw.separator,
         decimal,
+        digest,
     )
 
 
@@ -79,6 +89,7 @@ def _check(options: ReadOptions) -> None:
         "The separator must be one character, such as a comma.",
         "separator",
     )
+    require(options.decimal in (None, ".", ","), "The decimal mark is . or ,", "decimal")
     require((options.skip_rows or 0) >= 0, "Rows to skip cannot be negative.", "skip_rows")
     try:
         "".encode(codecs.lookup(options.encoding or "utf-8").name)

@@ -57,8 +57,10 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     notes += _left_out_notes(roles, reasons)
     if target is not None and classes is not None:
         notes += _class_notes(target, classes)
-    units, subjects = _units(table, roles, choices, labels, notes)
-    return Dataset(table, choices, roles, reasons, classes, fault, units, subjects, tuple(notes))
+    units, subjects, copies = _units(table, roles, choices, labels, notes)
+    return Dataset(
+        table, choices, roles, reasons, classes, fault, units, subjects, copies, tuple(notes)
+    )
 
 
 def with_role(choices: Choices, name: str, role: Role) -> Choices:
@@ -74,18 +76,17 @@ def with_role(choices: Choices, name: str, role: Role) -> Choices:
 
 
 def without_target(choices: Choices) -> Choices:
-    roles = {name: role for name, role in choices.roles.items() if role is not Role.TARGET}
+    roles: dict[str, Role] = {n: r for n, r in choices.roles.items() if r is not Role.TARGET}
     return replace(choices, roles=roles, no_target=True, merged={}, cut_into=None, positive=None)
 
 
 def _with_kinds(table: Table, choices: Choices) -> Table:
     kinds = {table.column(name).name: kind for name, kind in choices.kinds.items()}
+    options = replace(table.options, separator=table.separator)
     columns = tuple(
         column
         if kinds.get(column.name, column.kind) is column.kind
-        else read_column(
-            column.name, column.cells, table.options, table.decimal, kinds[column.name]
-        )
+        else read_column(column.name, column.cells, options, table.decimal, kinds[column.name])
         for column in table.columns
     )
     return table if columns == table.columns else replace(table, columns=columns)
@@ -149,11 +150,13 @@ def _class_notes(target: Column, classes: Classes) -> list[Note]:
 
 def _units(
     table: Table, roles: dict[str, Role], choices: Choices, labels: Ints | None, notes: list[Note]
-) -> tuple[Ints | None, int | None]:
-    units, subjects = None, None
+) -> tuple[Ints | None, int | None, int]:
+    units, subjects, extra = None, None, 0
     if group := next((c for c in table.columns if roles[c.name] is Role.GROUP), None):
         units = identity.subject_codes(group)
-        subjects = int(np.count_nonzero(np.bincount(units if labels is None else units[labels >= 0])))
+        subjects = int(
+            np.count_nonzero(np.bincount(units if labels is None else units[labels >= 0]))
+        )
         notes.append(
             Note(
                 f"{words.quoted(group.name)} names {words.count(subjects, 'subject')}. All rows of "
@@ -171,4 +174,4 @@ def _units(
             )
         )
         units = copies if units is None else identity.joined(units, copies)
-    return units, subjects
+    return units, subjects, extra

@@ -93,13 +93,30 @@ class Column:
         return str(moment).replace("T", " ").removesuffix(" 00:00:00")
 
     @cached_property
+    def histogram(self) -> list[float]:
+        """Bar heights from 0 to 1, from a sample: over the range, or of the commonest labels."""
+        values = self.values[:: len(self.values) // 20_000 + 1]
+        if self.is_numeric:
+            values = values[~np.isnan(values)]
+            low, high = np.quantile(values, [0.005, 0.995]) if len(values) else (0, 0)
+            bars = min(self.distinct, 16)
+            places = (values.clip(low, high) - low) / ((high - low) or 1) * bars
+            counts = np.bincount(np.minimum(places.astype(int), bars - 1))
+        else:
+            counts = np.sort(np.unique_counts(values[values >= 0]).counts)[::-1][:16]
+        return [float(count / counts.max()) for count in counts]
+
+    @cached_property
     def _levels(self) -> NDArray[Any]:
         return np.unique(self.values[~np.isnan(self.values)])
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`decimal` is the mark used for numbers that can be read both ways, such as 1,234."""
+    """`options` are those asked for; `separator` and `decimal` are what the file turned out to use.
+
+    `checksum` is the SHA-256 of the file.
+    """
 
     name: str
     columns: tuple[Column, ...]
@@ -107,8 +124,10 @@ class Table:
     has_header: bool = True
     path: str | None = None
     sheets: tuple[str, ...] = ()
-    options: ReadOptions = ReadOptions()  # noqa: RUF009
+    options: ReadOptions = ReadOptions()
+    separator: str | None = None
     decimal: str | None = None
+    checksum: str = ""
 
     @property
     def rows(self) -> int:

@@ -54,7 +54,9 @@ class Encoder:
                     own[np.argsort(-own, kind="stable")[most_levels:]] = 0
         self.width = self._first_level + int(np.count_nonzero(counts))
         # Values without a column are written to a spare one, which is then cut off.
-        self._column = np.where(counts > 0, self._first_level + (counts > 0).cumsum() - 1, self.width)
+        self._column = np.where(
+            counts > 0, self._first_level + (counts > 0).cumsum() - 1, self.width
+        )
 
     def dense(self, inputs: Floats, dtype: DTypeLike = np.float32) -> Floats:
         matrix = np.zeros((len(inputs), self.width + 1), dtype)
@@ -70,7 +72,8 @@ class Encoder:
         values = np.hstack([self._numbers(inputs), np.ones((rows, len(self._categories)))])
         starts = (np.arange(rows + 1) * columns.shape[1]).astype(np.int32)
         shape = (rows, self.width + 1)
-        return scipy.sparse.csr_array((values.ravel(), columns.ravel(), starts), shape)[:, :-1]
+        matrix: Any = scipy.sparse.csr_array((values.ravel(), columns.ravel(), starts), shape)
+        return matrix[:, :-1]
 
     def _numbers(self, inputs: Floats) -> Floats:
         scaled = self._scaler(inputs[:, self._numeric])

@@ -60,12 +60,13 @@ class Problem:
         return Scorer(metric, self.examples.classes, tuple(scored.tolist()), self.positive)
 
 
-def check_learnable(dataset: Dataset) -> None:
+def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
     require(dataset.table.rows > 1, "There is only one row of data. Open a table with more rows.")
-    dataset.require_classes()
+    if needs_target or dataset.target:
+        dataset.require_classes()
     require(
         dataset.with_role(Role.FEATURE),
-        "No usable column is left to predict from: the others are IDs, free text, constant or "
+        "No usable column is left to learn from: all are IDs, free text, constant or "
         "ignored. Use one of them as an input, or open a table with more columns.",
     )
 

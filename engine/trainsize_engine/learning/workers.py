@@ -140,7 +140,7 @@ class LocalWorkers(Workers):
         spans = []
         try:
             with path.open("wb") as file:
-                for buffer in (outline, *(buffer.raw() for buffer in buffers)):
+                for buffer in (memoryview(outline), *(buffer.raw() for buffer in buffers)):
                     spans.append((file.tell(), file.write(buffer)))
                     file.write(bytes(-file.tell() % 64))
             yield _MappedFile(path, tuple(spans))

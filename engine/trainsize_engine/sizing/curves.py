@@ -98,6 +98,7 @@ class Curves:
     failures: dict[str, str] = field(default_factory=dict)
     obstacle: str | None = None
     levelled_off: bool = False
+    complete: bool = False
 
     @property
     def reach(self) -> int:
@@ -106,6 +107,14 @@ class Curves:
     @property
     def test_over_train(self) -> float:
         return self.test_rows / (self.sampled_rows - self.test_rows)
+
+    def known(self, model: str, repeat: int, size: int) -> tuple[float, float, float] | None:
+        """The test, training and guessing scores of one fit, if it has been made."""
+        curve, at = self.by_model.get(model), int(np.searchsorted(self.sizes, size))
+        if curve is None or repeat >= len(curve.test) or size not in self.sizes[at : at + 1]:
+            return None
+        scores = curve.test[repeat, at], curve.train[repeat, at], self.guessing[repeat]
+        return None if np.isnan(scores[0]) else scores
 
     @property
     def guess(self) -> float | None:

@@ -15,7 +15,7 @@ from trainsize_engine.learning.problem import Problem, make_problem
 from trainsize_engine.learning.workers import Failure, Workers
 from trainsize_engine.sizing import plan
 from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
-from trainsize_engine.sizing.trial import ROUND, Trial, run_trial
+from trainsize_engine.sizing.trial import ROUND, Trial, TrialScores, run_trial
 from trainsize_engine.sizing.verdict import Answer, Verdict, judge, smooth
 from trainsize_engine.stats.overlap import corrected_mean
 
@@ -26,7 +26,10 @@ _QUICK_FIT = 1.5  # estimated seconds; a slower fit is made only if it can matte
 _REFINING_BUDGET = 30.0  # estimated seconds of one core for repeats beyond the first round
 
 
-def measure_curves(dataset: Dataset, settings: CurveSettings, workers: Workers) -> Job[Curves]:
+def measure_curves(
+    dataset: Dataset, settings: CurveSettings, workers: Workers, earlier: Curves | None = None
+) -> Job[Curves]:
+    """Fits that `earlier` holds for the same data are not made again."""
     yield Update(0, "Preparing the rows")
     columns = max(len(dataset.with_role(Role.FEATURE)), 1)
     named_rows = 2 * max(settings.sizes or [0]) + (settings.test_rows or 0)
@@ -34,14 +37,15 @@ def measure_curves(dataset: Dataset, settings: CurveSettings, workers: Workers) 
     problem = make_problem(dataset, most_rows, settings.seed)
     require(
         problem.unit_count > 1,
-        "All rows belong to one subject, so none is left to test on. Choose another subject column.",
+        "All rows are of one subject, so none is left to test on. Choose another subject column.",
     )
     with workers.share(problem) as shared:
         run = _Run(dataset, problem, settings, workers, shared)
+        run.reuse(earlier)
         yield from run.grow()
         if settings.repeats is None:
             yield from run.refine()
-    return run.snapshot()
+    return replace(run.snapshot(), complete=True)
 
 
 class _Run:
@@ -85,7 +89,15 @@ class _Run:
             ]
             for name in models
         }
-        self.spent = self.shown = 0.0
+        self.shown = 0.0
+        self.earlier: Curves | None = None
+
+    def reuse(self, earlier: Curves | None) -> None:
+        def basis(curves: Curves) -> tuple[object, ...]:
+            return curves.metric, curves.sampled_rows, curves.test_rows, curves.settings.seed
+
+        if earlier is not None and basis(earlier) == basis(self.curves):
+            self.earlier = earlier
 
     def snapshot(self) -> Curves:
         kept = slice(self.repeats)
@@ -107,7 +119,9 @@ class _Run:
             for name, costs in self.seconds.items()
         }
         repeats = range(self.repeats)
-        quick = [(name, r, at) for r in repeats for at in steps for name in reach if at < reach[name]]
+        quick = [
+            (name, r, at) for r in repeats for at in steps for name in reach if at < reach[name]
+        ]
         yield from self._fit(quick, self._seconds_left(reach))
         for at in range(min(reach.values()), len(self.sizes)):
             self._keep([name for name in self.curves.contenders if self._may_matter(name, at)])
@@ -122,7 +136,7 @@ class _Run:
 
     def refine(self) -> Job[None]:
         """More rounds for the models near the top, until the answer is steady."""
-        budget, reach = self.spent + _REFINING_BUDGET, self.curves.reach
+        budget, reach = _REFINING_BUDGET, self.curves.reach
         while (answer := judge(self.snapshot())) and not self.curves.obstacle:
             wanted = min(self._repeats_wanted(answer), _MOST_REPEATS)
             if wanted <= self.repeats:
@@ -130,36 +144,47 @@ class _Run:
             near = [name for name in self.curves.contenders if self._is_near(name, answer)]
             added = range(self.repeats, (self.repeats // ROUND + 1) * ROUND)
             each = sum(sum(self.seconds[name][:reach]) for name in near)
-            if self.spent + each * len(added) > budget:
+            budget -= each * len(added)
+            if budget < 0:
                 return
             self._keep(near)
             self.repeats = added.stop
-            later = min(each * (wanted - added.stop), budget - self.spent - each * len(added))
+            later = min(each * (wanted - added.stop), budget)
             fits = [(name, r, at) for r in added for at in reversed(range(reach)) for name in near]
             yield from self._fit(fits, max(later, 0))
 
     def _fit(self, fits: Sequence[tuple[str, int, int]], seconds_after: float) -> Job[None]:
-        step_of = {size: at for at, size in enumerate(self.sizes.tolist())}
-        trials = [
-            Trial(name, r, int(self.sizes[at]), self.test_rows, self.scorer, self.settings.seed)
-            for name, r, at in fits
-        ]
-        start, shown = self.spent, self.shown
-        total = sum(self.seconds[name][at] for name, _, at in fits) + seconds_after
+        trials = []
+        for name, repeat, at in fits:
+            size = int(self.sizes[at])
+            trial = Trial(name, repeat, size, self.test_rows, self.scorer, self.settings.seed)
+            if known := self.earlier and self.earlier.known(name, repeat, size):
+                self._record(trial, TrialScores(*known))
+            else:
+                trials.append(trial)
+        if not trials:
+            return
+        yield Update(self.shown, "Training models", self.snapshot())
+        shown, done = self.shown, 0.0
+        total = sum(map(self._seconds, trials)) + seconds_after
         with closing(self.workers.run(run_trial, self.shared, trials)) as arrivals:
             for finished in arrivals:
                 for trial, scores in finished:
-                    at = step_of[trial.size]
-                    self.spent += self.seconds[trial.model][at]
+                    done += self._seconds(trial)
                     if isinstance(scores, Failure):
                         self._fail(trial.model, scores.reason)
-                        continue
-                    curve = self.curves.by_model[trial.model]
-                    curve.test[trial.repeat, at] = scores.test
-                    curve.train[trial.repeat, at] = scores.train
-                    self.curves.guessing[trial.repeat] = scores.guessing
-                self.shown = shown + (0.97 - shown) * (self.spent - start) / total
+                    else:
+                        self._record(trial, scores)
+                self.shown = shown + (0.97 - shown) * done / total
                 yield Update(self.shown, "Training models", self.snapshot() if finished else None)
+
+    def _seconds(self, trial: Trial) -> float:
+        return self.seconds[trial.model][np.searchsorted(self.sizes, trial.size)]
+
+    def _record(self, trial: Trial, scores: TrialScores) -> None:
+        curve, at = self.curves.by_model[trial.model], np.searchsorted(self.sizes, trial.size)
+        curve.test[trial.repeat, at], curve.train[trial.repeat, at] = scores.test, scores.train
+        self.curves.guessing[trial.repeat] = scores.guessing
 
     def _fail(self, name: str, reason: str) -> None:
         self.curves = replace(self.curves, failures={name: reason} | self.curves.failures)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats, Ints, stream
+from trainsize_engine.arrays import Floats, Ints
 from trainsize_engine.errors import require
 
 _MOST_COUNTS = 150_000_000
@@ -15,7 +15,7 @@ _ROWS_PER_CELL = 12  # above this many new rows a cell, drawing counts beats dra
 class GrowingSamples:
     """`samples` independent samples with replacement, kept as rows per cell."""
 
-    def __init__(self, counts: Ints, samples: int, seed: int, key: int = 0) -> None:
+    def __init__(self, counts: Ints, samples: int, rng: np.random.Generator) -> None:
         require(
             samples * len(counts) <= _MOST_COUNTS,
             f"{samples:,} samples of {len(counts):,} combinations would not fit in memory. Use "
@@ -26,7 +26,7 @@ class GrowingSamples:
         self.shares = counts / counts.sum()
         self.counts = np.zeros((samples, len(counts)), np.int32)
         self._cell_of_row = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        self._rng = stream(seed, key)
+        self._rng = rng
 
     def grow(self, size: int) -> Iterator[slice]:
         """Add rows until each sample has `size`, and yield each block of samples when done."""
@@ -47,5 +47,7 @@ class GrowingSamples:
 
     def chi_square(self, block: slice, size: int) -> Floats:
         """χ² = (1/q) Σ M²/p − q for each sample of a block."""
-        values: Floats = np.square(self.counts[block], dtype=float) @ (1 / self.shares) / size - size
+        values: Floats = (
+            np.square(self.counts[block], dtype=float) @ (1 / self.shares) / size - size
+        )
         return values

@@ -1,6 +1,6 @@
 """The main job: the sweep and, where there is a target, the learning curves."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.jobs import Job, part
@@ -23,11 +23,17 @@ class Sizing:
     curves: Curves | None = None
 
 
-def size(dataset: Dataset, settings: SizingSettings, workers: Workers) -> Job[Sizing]:
+def size(
+    dataset: Dataset, settings: SizingSettings, workers: Workers, earlier: Sizing | None = None
+) -> Job[Sizing]:
+    sweeping = sweep(dataset, settings.sweep, earlier.sweep if earlier else None)
     if dataset.target is None:
-        return Sizing((yield from part(sweep(dataset, settings.sweep), 0, 1, Sizing)))
+        return Sizing((yield from part(sweeping, 0, 1, Sizing)))
     check_learnable(dataset)
     workers.executor()  # they start while the sweep runs
-    swept = yield from part(sweep(dataset, settings.sweep), 0, 0.05, Sizing)
-    measuring = measure_curves(dataset, settings.curves, workers)
+    measured = earlier.curves if earlier else None
+    # Earlier curves stay in view, and are not lost if the run is stopped during the sweep.
+    kept = replace(measured, complete=False) if measured else None
+    swept = yield from part(sweeping, 0, 0.05, lambda partial: Sizing(partial, kept))
+    measuring = measure_curves(dataset, settings.curves, workers, measured)
     return Sizing(swept, (yield from part(measuring, 0.05, 1, lambda c: Sizing(swept, c))))

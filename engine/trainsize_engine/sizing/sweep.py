@@ -5,17 +5,21 @@ from enum import StrEnum
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats, Ints
+from trainsize_engine.arrays import Floats, Ints, stream
 from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.data.table import Column
-from trainsize_engine.errors import InputError, require
+from trainsize_engine.errors import require
 from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.learning.problem import check_learnable
 from trainsize_engine.sizing import spread
 from trainsize_engine.sizing.cells import Cells, cell_of_rows, choose_columns, pool
 from trainsize_engine.sizing.samples import GrowingSamples
 
 MAX_SIZE = 10**9
 _POINTS = 40
+_CHAIN = (
+    64  # sizes through which samples grow before they start afresh; a stopped sweep resumes there
+)
 
 
 class SweepVerdict(StrEnum):
@@ -33,6 +37,7 @@ class SweepSettings:
     outlier_thresholds: tuple[float, ...] = (0.001,)
     tolerance: float = 0.005
     samples: int = 1000
+    simulate: bool = True
     sizes: tuple[int, ...] | None = None
     seed: int = 0
 
@@ -104,9 +109,19 @@ class Sweep:
         return self.curves[0]
 
 
-def sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
-    result = yield from part(exact_sweep(dataset, settings), 0, 0.1)
-    return (yield from part(simulate(result), 0.1, 1))
+def sweep(dataset: Dataset, settings: SweepSettings, earlier: Sweep | None = None) -> Job[Sweep]:
+    """The cells and points of `earlier`, on the same data, are kept if only ε differs."""
+    if earlier and replace(earlier.settings, tolerance=settings.tolerance) == settings:
+        curves = tuple(
+            _curve(
+                c.cells, c.outlier_threshold, settings.tolerance, c.simulated, not c.plateau_size
+            )
+            for c in earlier.curves
+        )
+        result = replace(earlier, settings=settings, curves=curves)
+    else:
+        result = yield from part(exact_sweep(dataset, settings), 0, 0.1)
+    return (yield from part(simulate(result), 0.1, 1)) if settings.simulate else result
 
 
 def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
@@ -118,8 +133,9 @@ def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
     target = dataset.target
     # With the target alone, the sweep would say nothing about the table.
     is_bare = settings.columns is None and columns == [target]
+    undrawn = np.full(len(sizes), np.nan)
     curves = tuple(
-        _exact_curve(pool(counts, threshold), threshold, settings.tolerance, len(sizes), is_bare)
+        _curve(pool(counts, threshold), threshold, settings.tolerance, undrawn, is_bare)
         for threshold in settings.outlier_thresholds
     )
     names = tuple(column.name for column in columns)
@@ -128,14 +144,18 @@ def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
 
 def simulate(result: Sweep) -> Job[Sweep]:
     """Add the simulated points to each curve that has a plateau."""
-    yield Update(0, "Drawing samples", result)
     settings, sizes = result.settings, result.sizes.tolist()
     for at, curve in enumerate(result.curves):
-        if curve.plateau_size is None:
+        undrawn = np.flatnonzero(np.isnan(curve.simulated))
+        if curve.plateau_size is None or not len(undrawn):
             continue
-        samples = GrowingSamples(curve.cells.counts, settings.samples, settings.seed, at)
+        yield Update(at / len(result.curves), "Drawing samples", result)
         values = np.empty(settings.samples)
-        for step, size in enumerate(sizes):
+        for step in range(undrawn[0] - undrawn[0] % _CHAIN, len(sizes)):
+            if step % _CHAIN == 0:
+                rng = stream(settings.seed, at, step)
+                samples = GrowingSamples(curve.cells.counts, settings.samples, rng)
+            size = sizes[step]
             progress = Update((at + step / len(sizes)) / len(result.curves), "Drawing samples")
             for block in samples.grow(size):
                 values[block] = samples.chi_square(block, size)
@@ -155,24 +175,16 @@ def geometric_sizes(first: int, last: int, points: int = _POINTS) -> list[int]:
 
 def sweep_columns(dataset: Dataset, settings: SweepSettings) -> Job[list[Column]]:
     """The target, and the columns that the user named or the program chooses."""
-    require(dataset.table.rows > 1, "There is only one row of data. Open a table with more rows.")
-    if dataset.target_fault and settings.columns is None:
-        raise InputError(dataset.target_fault)
     if settings.columns is None:
-        require(
-            dataset.with_role(Role.FEATURE),
-            "No usable column is left: the others are IDs, free text, constant or ignored. Use one "
-            "of them as an input, or open a table with more columns.",
-        )
+        check_learnable(dataset, needs_target=False)
         return (yield from choose_columns(dataset, settings.bins, settings.outlier_thresholds[0]))
     named = [dataset.table.column(name) for name in settings.columns]
     return list(dict.fromkeys([*dataset.with_role(Role.TARGET), *named]))
 
 
-def _exact_curve(
-    cells: Cells, threshold: float, tolerance: float, points: int, is_bare: bool
+def _curve(
+    cells: Cells, threshold: float, tolerance: float, simulated: Floats, is_bare: bool
 ) -> SweepCurve:
-    simulated = np.full(points, np.nan)
     if len(cells.counts) < 2 or cells.lone_rows > cells.rows / 2 or is_bare:
         return SweepCurve(threshold, cells, SweepVerdict.CANNOT_ANSWER, None, None, simulated)
     shares = cells.counts / cells.rows

@@ -113,10 +113,12 @@ def judge(curves: Curves, only: str | None = None) -> Answer | None:
     lead = corrected_mean(top - curves.guessing[repeats], overlap)
     signal_p = min(1, lead.p_greater() * (1 if only else len(curves.by_model)))
 
-    needed = _least_size(smoothed, sizes, within)
-    rows = min(round_up(float(needed)), int(sizes[-1]))
+    # A size whose measured loss is exactly δ would really lose more half of the time.
+    at_the_edge = loss_at(float(_least_size(smoothed, sizes, within)))[2]
+    allowed = within - min(corrected_mean(at_the_edge, overlap).error, within / 4)
+    rows = min(round_up(float(_least_size(smoothed, sizes, allowed))), int(sizes[-1]))
     model, loss, losses = loss_at(rows)
-    low, high = np.quantile(_least_size(_plausible(scores, overlap), sizes, within), _LIKELY)
+    low, high = np.quantile(_least_size(_plausible(scores, overlap), sizes, allowed), _LIKELY)
     likely = min(round_up(low), rows), max(min(round_up(high), int(sizes[-1])), rows)
 
     spans_a_doubling = sizes[0] <= 0.55 * sizes[-1]
@@ -153,7 +155,7 @@ def _by_gain(gain: MeanEstimate, within: float) -> Verdict:
 
 
 def _least_size(smoothed: Floats, sizes: Ints, within: float) -> Floats:
-    """The least size at which some model is within δ of the best. Models are the last axis but one."""
+    """The least size at which some model (the last axis but one) is within δ of the best."""
     wanted = smoothed[..., -1].max(axis=-1, keepdims=True) - within
     least: Floats = size_reaching(smoothed, sizes, wanted).min(axis=-1)
     return least

@@ -72,7 +72,9 @@ class Scorer:
             counts = np.bincount(truth, minlength=self.classes)
             return self.of_confusion(np.outer(counts, counts))
         always = self.positive if self.metric is Metric.F_SCORE else largest_class
-        return self(truth, np.broadcast_to(np.eye(self.classes)[always], (len(truth), self.classes)))
+        return self(
+            truth, np.broadcast_to(np.eye(self.classes)[always], (len(truth), self.classes))
+        )
 
 
 def _defined_mean(values: Floats) -> float:

@@ -47,7 +47,6 @@ def read_delimited(source: Source, options: ReadOptions) -> Job[RawTable]:
     if separator == " " or f'{separator} "' in sample:
         text = _without_padding(source.read().decode(encoding, errors="replace"), separator)
         source, encoding = Source.of_text(source.name, text), "utf-8"
-    options = replace(options, separator=separator)
     while True:
         check_shape(0, width)
         try:
@@ -61,7 +60,7 @@ def read_delimited(source: Source, options: ReadOptions) -> Job[RawTable]:
     _check_quotes_close(raw, separator)
     how = SEPARATORS.get(separator, words.quoted(separator))
     note = Note(f"Read as text with {how} between the columns.")
-    return replace(raw, notes=[note, *raw.notes])
+    return replace(raw, notes=[note, *raw.notes], separator=separator)
 
 
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
@@ -69,7 +68,9 @@ def _sample_rows(sample: str, separator: str) -> list[list[str]]:
     lines = io.StringIO(sample.replace("\0", ""), newline=None)
     source = (line.strip() for line in lines) if separator == " " else lines
     rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), 200)) or [[""]]
+    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), 200)) or [
+        [""]
+    ]
 
 
 def _find_separator(sample: str) -> str:

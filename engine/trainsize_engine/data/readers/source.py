@@ -1,6 +1,8 @@
 """The bytes that a reader reads: a file, or text held in memory."""
 
+import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,12 +37,38 @@ class Source:
             data: bytes = stream.read(most)
         return data
 
+    def checksum(self) -> "Checksum":
+        return Checksum(self)
+
     def head(self) -> bytes:
         """The first lines, cut where no character is split."""
         data = self.read(min(self.size, _HEAD_BYTES))
         if len(data) == self.size or (end := data.rfind(b"\n")) < 0:
             return data
         return data[: end + end % 2]
+
+
+class Checksum:
+    """A source's SHA-256, computed in a thread beside the reading."""
+
+    def __init__(self, source: Source) -> None:
+        self._closed = False
+        self._thread = ThreadPoolExecutor(1)
+        self._digest = self._thread.submit(self._compute, source)
+
+    def result(self) -> str:
+        return self._digest.result()
+
+    def close(self) -> None:
+        self._closed = True
+        self._thread.shutdown()
+
+    def _compute(self, source: Source) -> str:
+        digest = hashlib.sha256()
+        with source.open() as stream:
+            while not self._closed and len(block := stream.read_buffer(1 << 20)):
+                digest.update(block)
+        return digest.hexdigest()
 
 
 def detect_encoding(data: bytes) -> str:

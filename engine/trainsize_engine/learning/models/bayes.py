@@ -36,7 +36,7 @@ def fit_naive_bayes(train: Examples, values: Values, seed: int) -> Predict:
         pairs = train.inputs[:, column].astype(np.intp) * train.classes + train.labels
         counts = np.bincount(pairs, minlength=train.levels[column] * train.classes)
         counts = counts.reshape(-1, train.classes)
-        seen = counts.any(axis=1)
+        seen = counts.sum(axis=1) > 0
         shares = (counts + values["smoothing"]) / (sizes + values["smoothing"] * seen.sum())
         log_shares.append(np.log(shares) * seen[:, None])
 

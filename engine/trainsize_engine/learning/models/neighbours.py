@@ -17,7 +17,9 @@ def fit_neighbours(train: Examples, values: Values, seed: int) -> Predict:
     encoder = Encoder(train)
     # Equal rows are one point with a count for each class.
     firsts, point = distinct_rows(train.inputs)
-    counts = np.bincount(point * train.classes + train.labels, minlength=len(firsts) * train.classes)
+    counts = np.bincount(
+        point * train.classes + train.labels, minlength=len(firsts) * train.classes
+    )
     points = encoder.dense(train.inputs[firsts])
 
     def predict(inputs: Floats) -> Floats:

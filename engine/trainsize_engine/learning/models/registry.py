@@ -17,12 +17,14 @@ _ALL = (
         "#0072B2",
         "gradient-boosted trees (LightGBM)",
         fit_boosting,
-        lambda w: w.outputs
-        * (
-            0.005
-            + min(w.train, 800) * (2e-5 + 2e-6 * w.columns)
-            + w.train * (4e-6 + 5e-7 * w.columns)
-            + 6e-6 * w.test
+        lambda w: (
+            w.outputs
+            * (
+                0.005
+                + min(w.train, 800) * (2e-5 + 2e-6 * w.columns)
+                + w.train * (4e-6 + 5e-7 * w.columns)
+                + 6e-6 * w.test
+            )
         ),
         (
             Parameter("trees", "Trees", 100, 1, 5000),

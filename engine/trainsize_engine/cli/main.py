@@ -1,0 +1,26 @@
+"""The entry point of `trainsize-cli`. Worker processes import this too, so it stays light."""
+
+import io
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from trainsize_engine.errors import InputError, explain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    from trainsize_engine.cli.parser import make_parser
+    from trainsize_engine.cli.run import run
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        output = run(make_parser().parse_args(arguments))
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        print(explain(error), file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    with suppress(BrokenPipeError):
+        print(output, flush=True)
+    return 0

@@ -1,0 +1,74 @@
+"""Carry out a parsed command."""
+
+import sys
+import time
+from argparse import Namespace
+from typing import TypeVar
+
+from trainsize_engine.analysis import analyse
+from trainsize_engine.cli.choices import read_choices
+from trainsize_engine.cli.options import READING
+from trainsize_engine.cli.parser import read_settings
+from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.data.loading import read_file
+from trainsize_engine.data.roles import arrange
+from trainsize_engine.data.table import ReadOptions
+from trainsize_engine.errors import require
+from trainsize_engine.jobs import Job, Update, finish
+from trainsize_engine.learning.workers import LocalWorkers
+from trainsize_engine.report.cards import cards_of
+from trainsize_engine.report.dataset_cards import dataset_cards
+from trainsize_engine.report.plain import as_text
+from trainsize_engine.typed import WHOLE
+
+T = TypeVar("T")
+
+
+def run(given: Namespace) -> str:
+    """What the command prints."""
+    if given.name == "inspect":
+        dataset = _open(given)
+        return as_json(dataset_summary(dataset)) if given.json else as_text(dataset_cards(dataset))
+    settings = read_settings(given, given.command.options, given.command.defaults)
+    count = given.workers and WHOLE.parse(given.workers)
+    require(count is None or 1 <= count <= 60, "Use 1 to 60 workers.")
+    with LocalWorkers(count) as workers:
+        if given.name == "size":
+            workers.executor()  # they start while the file is read
+        dataset = _open(given)
+        if given.name == "size" and not given.no_target:
+            require(
+                dataset.target or dataset.table.rows < 2,
+                "No column holds classes to predict. Name one with --target, or use --no-target.",
+            )
+        result = _with_progress(analyse(settings, dataset, workers))
+    if given.json:
+        notes = [note.text for note in dataset.notes]
+        target = dataset.target and dataset.target.name
+        return as_json(result_summary(result) | {"target": target, "notes": notes})
+    return as_text([*cards_of(result), *dataset_cards(dataset, brief=True)])
+
+
+def _open(given: Namespace) -> Dataset:
+    options, choices = read_settings(given, READING, ReadOptions()), read_choices(given)
+    return arrange(_with_progress(read_file(given.file, options)), choices)
+
+
+def _with_progress(job: Job[T]) -> T:
+    """A terminal gets one line that rewrites itself, and a log a line every few seconds."""
+    is_terminal = sys.stderr.isatty()
+    last = time.monotonic()
+
+    def show(update: Update) -> None:
+        nonlocal last
+        if time.monotonic() - last > (0.2 if is_terminal else 3):
+            last = time.monotonic()
+            line = f"{update.message} ({update.fraction:.0%})"
+            print(f"{line:<60}", end="\r" if is_terminal else "\n", file=sys.stderr, flush=True)
+
+    try:
+        return finish(job, show)
+    finally:
+        if is_terminal:
+            print(" " * 60, end="\r", file=sys.stderr)

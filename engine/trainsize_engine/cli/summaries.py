@@ -1,0 +1,110 @@
+"""Results as JSON for scripts."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from trainsize_engine.analysis import Result
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.report.cards import cards_of
+from trainsize_engine.sizing.curves import Curves
+from trainsize_engine.sizing.sizing import Sizing
+from trainsize_engine.sizing.sweep import Sweep, SweepCurve
+from trainsize_engine.sizing.verdict import Verdict, judge
+
+Summary = dict[str, Any]
+
+
+def as_json(summary: Summary) -> str:
+    return json.dumps(_plain(summary), indent=2, allow_nan=False)
+
+
+def dataset_summary(dataset: Dataset) -> Summary:
+    classes, target = dataset.classes, dataset.target
+    return {
+        "rows": dataset.table.rows,
+        "target": target and target.name,
+        "classes": dict(zip(classes.names, classes.counts, strict=True)) if classes else {},
+        "subjects": dataset.subjects,
+        "columns": [
+            {
+                "name": column.name,
+                "kind": column.kind,
+                "role": dataset.roles[column.name],
+                "missing": column.missing,
+                "distinct": column.distinct,
+            }
+            for column in dataset.table.columns
+        ],
+        "notes": [*filter(None, [dataset.target_fault]), *(note.text for note in dataset.notes)],
+    }
+
+
+def result_summary(result: Result) -> Summary:
+    first = cards_of(result)[0]
+    return {"headline": first.title, "sentences": first.sentences} | _figures(result)
+
+
+def _figures(result: Result) -> Summary:
+    match result:
+        case Sweep():
+            curves = [_sweep_curve(result, curve) for curve in result.curves]
+            others = {"other_thresholds": curves[1:]} if curves[1:] else {}
+            return curves[0] | {"columns": result.columns} | others
+        case Sizing(curves=None):
+            empty: Summary = {"range": None, "metric": None, "model": None, "curves": {}}
+            return _figures(result.sweep) | {"recommended_rows": result.sweep.main.size} | empty
+        case Sizing(curves=measured):
+            assert measured is not None
+            return _curves(measured) | {"representative_size": result.sweep.main.size}
+
+
+def _sweep_curve(sweep: Sweep, curve: SweepCurve) -> Summary:
+    points = zip(sweep.sizes, curve.simulated, curve.exact(sweep.sizes), strict=True)
+    return {
+        "verdict": curve.verdict,
+        "outlier_threshold": curve.outlier_threshold,
+        "cells": len(curve.cells.counts),
+        "size": curve.size,
+        "plateau_size": curve.plateau_size,
+        "coverage_size": curve.coverage_size,
+        "curve": [{"size": q, "simulated": drawn, "exact": exact} for q, drawn, exact in points],
+    }
+
+
+def _curves(curves: Curves) -> Summary:
+    answer = judge(curves)
+    enough = answer if answer and answer.recommended else None
+    return {
+        "verdict": answer.verdict if answer else Verdict.CANNOT_TELL,
+        "recommended_rows": enough and enough.rows,
+        "range": enough and enough.likely,
+        "metric": curves.metric,
+        "model": enough.model if enough else answer and answer.best_model,
+        "guessing": curves.guess,
+        "test_rows": curves.test_rows,
+        "model_rows": {n: (own := judge(curves, n)) and own.recommended for n in curves.by_model},
+        "failures": curves.failures,
+        "curves": {
+            name: [
+                {"size": size, "score": score, "sd": spread, "repeats": repeats}
+                for size, score, spread, repeats in zip(
+                    curves.sizes, curve.mean(), curve.spread(), curve.repeats, strict=False
+                )
+            ]
+            for name, curve in curves.by_model.items()
+        },
+    }
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types, with null for what is undefined."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

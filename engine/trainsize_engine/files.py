@@ -1,0 +1,46 @@
+"""Write a file whole or not at all."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from trainsize_engine import words
+from trainsize_engine.errors import InputError
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full. Free some space",
+    errno.EFBIG: "the file would be too large for this disk. Choose another place",
+    errno.ENOENT: "its folder does not exist. Choose another place",
+    errno.EISDIR: "a folder has that name. Choose another name",
+}
+
+
+@contextmanager
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only when all is on the disk."""
+    path = path.resolve()
+    draft = path.with_name(f".{secrets.token_hex(4)}.trainsize-draft")
+    try:
+        mode = 0o600 if private else path.stat().st_mode & 0o777 if path.exists() else 0o666
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        cause = _CAUSES.get(
+            error.errno or 0, "the place is read-only or the file is in use. Choose another place"
+        )
+        raise InputError(f"{words.quoted(path.name)} was not saved: {cause}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)

@@ -1,0 +1,32 @@
+"""What each score is called, and how it is spelled."""
+
+from trainsize_engine.report.card import Cell, decimal, percent
+from trainsize_engine.report.chart import Axis
+from trainsize_engine.stats.scores import Metric
+from trainsize_engine.words import capitalised
+
+NAMES = {
+    Metric.ACCURACY: "accuracy",
+    Metric.AUC: "AUC",
+    Metric.BALANCED_ACCURACY: "balanced accuracy",
+    Metric.F_SCORE: "F-score",
+}
+CHOICES = {
+    Metric.ACCURACY: "Share correct (accuracy)",
+    Metric.AUC: "Ranking quality (AUC)",
+    Metric.BALANCED_ACCURACY: "Balanced accuracy",
+    Metric.F_SCORE: "F-score",
+}
+_PERCENTAGES = (Metric.ACCURACY, Metric.BALANCED_ACCURACY)
+
+
+def score_cell(metric: Metric, value: float | None) -> Cell:
+    return percent(value) if metric in _PERCENTAGES else decimal(value)
+
+
+def score_text(metric: Metric, value: float) -> str:
+    return f"{NAMES[metric]} {score_cell(metric, value)}"
+
+
+def score_axis(metric: Metric) -> Axis:
+    return Axis(capitalised(NAMES[metric]), percent=metric in _PERCENTAGES)

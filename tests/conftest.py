@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from trainsize_gui.system import what_is_missing
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if missing := what_is_missing():
+    pytest.exit(missing)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("EXAMPLES", 40)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def workers():
+    from trainsize_engine.learning.workers import LocalWorkers
+
+    with LocalWorkers(2) as pool:
+        yield pool
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, workers):
+    """Run a command in this process. With --json it returns the parsed output."""
+    import json
+    from contextlib import nullcontext
+
+    from trainsize_engine.cli import run
+    from trainsize_engine.cli.main import main
+
+    monkeypatch.setattr(run, "LocalWorkers", lambda count: nullcontext(workers))
+
+    def call(*arguments, status=0):
+        assert main([str(argument) for argument in arguments]) == status
+        out, error = capsys.readouterr()
+        if status:
+            assert not out
+            assert error.count("\n") == 1
+            return error
+        return json.loads(out) if "--json" in arguments else out
+
+    return call

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+from sklearn.naive_bayes import CategoricalNB
+from threadpoolctl import threadpool_limits
+
+from tests.tables import CASES, dataset_of, mixed
+from trainsize_engine.arrays import stream
+from trainsize_engine.learning.encoding import Encoder
+from trainsize_engine.learning.models.neighbours import vote
+from trainsize_engine.learning.models.registry import MODELS
+from trainsize_engine.learning.problem import Examples, make_problem
+from trainsize_engine.learning.ring import shuffle_ring
+from trainsize_engine.stats.scores import Metric, Scorer
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.fixture(scope="module")
+def examples():
+    with threadpool_limits(1):
+        yield make_problem(dataset_of(mixed(700, strength=4, classes=3))).examples
+
+
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_the_contract_of_every_model(model, examples):
+    train, test = examples.take(np.arange(500)), examples.take(np.arange(500, 700))
+    predict = model.train(train, seed=1)
+    shares = predict(test.inputs)
+    assert shares.shape == (200, 3)
+    assert shares.min() >= 0
+    assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert (shares.argmax(axis=1) == test.labels).mean() > 0.6 or model.name == "majority"
+    assert model.train(train, seed=1)(test.inputs).tolist() == shares.tolist()
+    # A row's prediction does not depend on the rows tested beside it.
+    assert predict(test.inputs[:7]) == pytest.approx(shares[:7], abs=1e-5)
+
+    wild = test.inputs[:3].copy()
+    wild[0, :4], wild[1, 1], wild[2, 4] = np.nan, 1e39, 3  # gaps, a huge number, a new category
+    assert np.isfinite(predict(wild)).all()
+
+    lacking = model.train(train.take(np.flatnonzero(train.labels != 1)[:6]))(test.inputs)
+    assert (lacking[:, 1] == 0).all()
+    assert lacking.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert (model.train(train.take(np.flatnonzero(train.labels == 2)))(wild)[:, 2] == 1).all()
+
+    for case in ("infinity_and_huge", "constant_and_tiny_columns"):
+        odd = make_problem(dataset_of(CASES / f"{case}.csv")).examples
+        assert np.isfinite(model.train(odd)(odd.inputs)).all()
+
+
+def test_scaling_leaves_a_constant_at_zero_and_sees_tiny_numbers():
+    inputs = np.column_stack([np.full(6, 0.1), np.arange(1, 7) * 1e-12])
+    scaled = Encoder(Examples(inputs, np.zeros(6, int), np.zeros(2, int), 2)).dense(inputs)
+    assert scaled[:, 0].tolist() == [0] * 6
+    assert scaled[3:, 1] == pytest.approx([0.2928, 0.8783, 1.4639], abs=1e-4)
+
+
+def test_sparse_and_dense_coding_agree_and_a_huge_category_stays_narrow(examples):
+    encoder = Encoder(examples)
+    assert encoder.sparse(examples.inputs).toarray() == pytest.approx(
+        encoder.dense(examples.inputs)
+    )
+    codes = np.arange(5000.0)[:, None]
+    assert Encoder(Examples(codes, np.zeros(5000, int), np.array([100_000]), 2)).width == 64
+
+
+@given(st.integers(0, 999), st.integers(1, 900), st.integers(1, 30), st.booleans())
+def test_neighbours_match_a_plain_search_with_all_ties_voting(seed, size, count, coarse):
+    rng = stream(seed)
+    points, queries = (rng.integers(3 if coarse else 40, size=(n, 3)) for n in (size, 50))
+    counts = rng.multinomial(rng.integers(1, 4, size), [0.5, 0.5])
+    distances = ((queries[:, None] - points) ** 2).sum(axis=2)
+    each_row = np.sort(np.repeat(distances, counts.sum(axis=1), axis=1))
+    votes = (distances <= each_row[:, :count][:, -1:]) @ counts
+    found = vote(queries.astype(np.float32), points.astype(np.float32), counts, count)
+    assert found == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
+
+
+def test_naive_bayes_matches_scikit_learn_on_categories(examples):
+    only = Examples(examples.inputs[:, 4:], examples.labels, examples.levels[4:], 3)
+    theirs = CategoricalNB().fit(only.inputs, only.labels).predict_proba(only.inputs)
+    assert MODELS["naive-bayes"].train(only)(only.inputs) == pytest.approx(theirs)
+
+
+@given(st.integers(0, 999), st.integers(2, 5))
+def test_scores_match_scikit_learn(seed, classes):
+    rng = stream(seed)
+    truth = np.concatenate([np.arange(classes), rng.integers(classes, size=60)])
+    shares = rng.multinomial(6, np.ones(classes) / classes, len(truth)) / 6
+    predicted, is_binary = shares.argmax(axis=1), classes == 2
+    theirs = {
+        Metric.ACCURACY: metrics.accuracy_score(truth, predicted),
+        Metric.BALANCED_ACCURACY: metrics.balanced_accuracy_score(truth, predicted),
+        Metric.F_SCORE: metrics.f1_score(
+            truth, predicted, average="binary" if is_binary else "macro"
+        ),
+        Metric.AUC: metrics.roc_auc_score(
+            truth, shares[:, 1] if is_binary else shares, multi_class="ovr"
+        ),
+    }
+    for metric, value in theirs.items():
+        assert Scorer(metric, classes, (*range(classes),), 1)(truth, shares) == pytest.approx(value)
+
+
+@given(st.integers(0, 999), st.integers(10, 300), st.integers(2, 10), st.booleans())
+def test_folds_part_the_rows_keep_subjects_whole_and_are_stratified(seed, rows, folds, grouped):
+    rng = stream(seed)
+    labels = rng.choice(3, rows, p=[0.7, 0.2, 0.1])
+    units = np.unique([*range(10), *rng.geometric(0.05, rows - 10)], return_inverse=True)[1]
+    ring = shuffle_ring(labels, units if grouped else None, rng)
+    cuts = ring.cuts(folds)
+    parts = [ring.rows(first, last) for first, last in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
+    assert sorted(np.concatenate(parts)) == list(range(rows))
+    assert all(len(part) for part in parts)
+    if grouped:
+        assert sum(len(set(units[part])) for part in parts) == len(set(units))
+    else:
+        counts = np.array([np.bincount(labels[part], minlength=3) for part in parts])
+        assert np.abs(counts - counts.mean(axis=0)).max() < 2.5

@@ -1,0 +1,130 @@
+import gc
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QPushButton
+
+from tests.tables import mixed
+from trainsize_gui.application import prepare
+from trainsize_gui.preferences import Preferences
+from trainsize_gui.window import Window
+from trainsize_gui.worker import Worker
+
+PATIENCE = 120_000
+
+
+class User:
+    """Drives the real window with clicks and keys."""
+
+    def __init__(self, window, qtbot, monkeypatch, folder):
+        self.window, self.qtbot, self.monkeypatch, self.folder = window, qtbot, monkeypatch, folder
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        window = self.window
+        runners = [window.workspace.loader, *(tab.runner for tab in window.analyses)]
+        self.wait(lambda: not any(r.is_running for r in runners) and not window.exporter.is_busy)
+
+    def button(self, text, within=None):
+        buttons = (within or self.window).findChildren(QPushButton)
+        found = [b for b in buttons if b.isVisible() and b.text().replace("&&", "&") == text]
+        assert found, f"no button says {text!r}"
+        return found[-1]
+
+    def click(self, target, within=None):
+        widget = self.button(target, within) if isinstance(target, str) else target
+        assert widget.isEnabled()
+        widget.setFocus()
+        self.qtbot.keyClick(widget, Qt.Key.Key_Space)
+
+    def press(self, target, within=None):
+        self.click(target, within)
+        self.settle()
+
+    def will_open(self, path):
+        self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+
+    def will_save(self, name, kind=""):
+        path = self.folder / name
+        self.monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), kind))
+        return path
+
+    def file(self, content, name="table.csv"):
+        if isinstance(content, Path):
+            return content
+        text = content if isinstance(content, str) else content.to_csv(index=False)
+        (self.folder / name).write_text(text, "utf-8")
+        return self.folder / name
+
+    def open(self, content, name="table.csv"):
+        self.will_open(self.file(content, name))
+        self.press("Open…")
+
+    def choose(self, field, text):
+        index = field.combo.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0, text
+        field.combo.setCurrentIndex(index)
+        field.combo.activated.emit(index)
+        self.settle()
+
+    def type(self, field, text):
+        field.edit.selectAll()
+        self.qtbot.keyClicks(field.edit, text)
+        self.qtbot.keyClick(field.edit, Qt.Key.Key_Return)
+        self.settle()
+
+    def tick_only(self, field, *keys):
+        for key, box in field.boxes.items():
+            if box.isChecked() != (key in keys):
+                box.click()
+
+    def size_quickly(self, content=None):
+        self.open(mixed(3000) if content is None else content)
+        self.tick_only(self.window.sizing.form.field("curves.models"), "logistic", "naive-bayes")
+        self.press("How many rows do I need?")
+
+
+def card(tab, key="headline"):
+    return tab.cards.views[key].card
+
+
+@pytest.fixture(scope="session")
+def application(qapp):
+    interval = sys.getswitchinterval()
+    prepare(qapp)
+    yield qapp
+    gc.enable()
+    sys.setswitchinterval(interval)
+
+
+@pytest.fixture
+def start(application, qtbot, workers, monkeypatch, tmp_path):
+    """Starts the program; a second call is a second start. Leaked threads fail the test."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    workers.executor()
+    windows = []
+
+    def launch():
+        store = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+        windows.append(Window(Preferences(store), workers))
+        windows[-1].resize(1280, 720)
+        windows[-1].show()
+        return User(windows[-1], qtbot, monkeypatch, tmp_path)
+
+    yield launch
+    for window in windows:
+        window.stop_work()
+        window.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not [o for o in gc.get_objects() if type(o) is Worker and o.isRunning()]
+    assert not [t for t in threading.enumerate() if t.name.startswith("ThreadPoolExecutor")]
+
+
+@pytest.fixture
+def user(start):
+    return start()

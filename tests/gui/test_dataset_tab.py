@@ -1,0 +1,114 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLabel
+
+from tests.gui.conftest import card
+from tests.tables import mixed
+from trainsize_gui import system
+from trainsize_gui.widgets import columns_view
+
+
+def click_cell(user, name, column):
+    view = user.window.dataset_tab.columns
+    index = view.model().index(list(user.window.workspace.dataset.roles).index(name), column)
+    view.scrollTo(index)
+    user.qtbot.mouseClick(
+        view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center()
+    )
+    return view.menu
+
+
+def pick(user, name, column, text):
+    menu = click_cell(user, name, column)
+    next(action for action in menu.actions() if action.text() == text).trigger()
+    menu.hide()
+    user.settle()
+
+
+def test_a_dropped_table_is_shown_and_remembered(start):
+    user = start()
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(user.file(mixed(500), "R&D <b>.csv"))])
+    no_keys = Qt.KeyboardModifier.NoModifier
+    user.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, no_keys)
+    )
+    user.settle()
+    tab = user.window.dataset_tab
+    assert "Predicting “label” (2 classes) from 6 input columns" in tab.aim.text()
+    assert (tab.rows.model().rowCount(), tab.columns.model().rowCount()) == (500, 7)
+    assert all(w.textFormat() is Qt.TextFormat.PlainText for w in user.window.findChildren(QLabel))
+    later = start()
+    later.press("R&D <b>.csv")
+    assert later.window.workspace.dataset.table.rows == 500
+
+
+def test_an_example_opens_with_one_click(user):
+    user.press(user.window.start.examples["pilot"])
+    assert "synthetic" in user.window.dataset_tab.notes.text()
+
+
+def test_kinds_roles_and_the_target_can_be_changed(user):
+    user.open(mixed(200).assign(id=range(200), rooms=[1, 2, 3, 4] * 50))
+    workspace = user.window.workspace
+    assert workspace.dataset.roles["id"] == "ignored"
+    click_cell(user, "id", columns_view.UNDO)
+    user.settle()
+    pick(user, "rooms", columns_view.KIND, "Category")
+    pick(user, "x1", columns_view.ROLE, "Ignored")
+    user.choose(user.window.dataset_tab.settings.target, "colour")
+    dataset = workspace.dataset
+    assert (dataset.roles["id"], dataset.roles["x1"], dataset.target.name) == (
+        "feature",
+        "ignored",
+        "colour",
+    )
+    assert dataset.table.column("rooms").kind == "category"
+
+
+def test_classes_can_be_cut_and_merged(user):
+    user.open(mixed(200))
+    settings = user.window.dataset_tab.settings
+    user.choose(settings.target, "x1")
+    assert "Cut it into classes" in user.window.dataset_tab.banner.text()
+    user.choose(settings.classes.field("cut_into"), "4 classes")
+    user.click("Merge classes")
+    user.choose(settings.merge_into, user.window.workspace.dataset.classes.names[1])
+    user.press("Merge")
+    assert user.window.workspace.dataset.classes.counts.tolist() == [100, 50, 50]
+
+
+def test_a_doubt_about_the_file_is_asked_and_settled(user):
+    user.open("seen,result\n01/02/2024,a\n03/04/2024,b\n05/06/2024,a\n")
+    assert "two ways" in user.window.dataset_tab.banner.text()
+    user.press("Month first, as in 01/31")
+    assert not user.window.dataset_tab.banner.text()
+    assert user.window.workspace.dataset.table.column("seen").level_names()[0] == "2024-01-02"
+
+
+def test_bad_files_leave_the_open_data_and_its_results(user):
+    user.size_quickly()
+    dataset, headline = user.window.workspace.dataset, card(user.window.sizing).title
+    for content, cause in (
+        ("", "empty"),
+        ("\0\1\2\3" * 99, "binary"),
+        ("x,label\n1,a\n", "only one row"),
+        (mixed(50).assign(label="a"), "only one class"),
+        (mixed(50).assign(label=[f"c{n}" for n in range(50)]), "different value in every row"),
+        (mixed(50)[["label"]].assign(same=1), "No usable column"),
+    ):
+        user.open(content, "bad.csv")
+        assert cause in user.window.banner.text()
+        assert user.window.workspace.dataset is dataset
+        assert card(user.window.sizing).title == headline
+
+
+@pytest.mark.skipif(system.sys.platform != "linux", reason="only Linux lacks Qt's libraries")
+def test_missing_libraries_get_their_install_command(monkeypatch):
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    monkeypatch.setattr(
+        system, "_loads", lambda name: "icccm" not in name and "keysyms" not in name
+    )
+    monkeypatch.setattr(system.shutil, "which", lambda name: name == "apt-get")
+    assert "apt-get install -y libxcb-icccm4 libxcb-keysyms1\n" in system.what_is_missing()

@@ -1,0 +1,102 @@
+"""The Dataset tab: what was read, what will be predicted, and from what."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from trainsize_engine import words
+from trainsize_engine.data.dataset import Dataset, Role
+from trainsize_engine.data.roles import with_role
+from trainsize_engine.data.table import Kind
+from trainsize_engine.report.dataset_cards import size_in_words, target_sentence
+from trainsize_gui.tabs.analysis import sidebar
+from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings
+from trainsize_gui.tabs.sizing import SIZE_BUTTON
+from trainsize_gui.widgets.basics import Banner, column, frame, label, row, scrolling
+from trainsize_gui.widgets.class_bars import ClassBars
+from trainsize_gui.widgets.columns_view import ColumnsView, RowsView
+from trainsize_gui.widgets.run_panel import RunPanel
+from trainsize_gui.workspace import Workspace, fault_of
+
+_MOST_NOTES = 40
+
+
+class DatasetTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.settings = DatasetSettings(workspace)
+        self.panel = RunPanel()
+        self.banner = Banner()
+        self.title, self.aim, self.notes = label(style="headline"), label(), label(style="muted")
+        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bars = ClassBars()
+        self.columns, self.rows = ColumnsView(), RowsView()
+        self.columns.role_chosen.connect(self._choose_role)
+        self.columns.kind_chosen.connect(self._choose_kind)
+
+        inside = (16, 12, 10, 10)
+        about = scrolling(frame(column(self.title, self.aim, self.notes, None, spacing=5)))
+        bars = scrolling(frame(column(self.bars, None)))
+        self._classes = frame(column(label("Classes", "title"), bars, margins=inside), "card")
+        self._classes.setFixedWidth(330)
+        hint = label("Click a kind or a role to change it.", "muted", wrap=False)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12)
+        for pane in (
+            frame(row(frame(column(about, margins=inside), "card"), self._classes, spacing=12)),
+            frame(
+                column(row(label("Columns", "title"), None, hint), self.columns, margins=inside),
+                "card",
+            ),
+            frame(column(label("Rows", "title"), self.rows, margins=inside), "card"),
+        ):
+            splitter.addWidget(pane)
+        splitter.setSizes([1450, 3650, 2300])
+        content = column(self.banner, splitter, margins=16, spacing=12)
+        content.setStretch(1, 1)
+        self.actions_area = column(self.panel)
+        self.setLayout(row(sidebar(self.settings, frame(self.actions_area)), content, spacing=0))
+        workspace.dataset_changed.connect(self._show)
+
+    def _show(self) -> None:
+        dataset = self._workspace.dataset
+        if dataset is None:
+            return
+        table, fault = dataset.table, fault_of(dataset)
+        self.title.setText(words.shortened(table.name, 45))
+        self.aim.setText(f"{size_in_words(table)}. {'' if fault else target_sentence(dataset)}")
+        notes = [f"•  {note.text}" for note in dataset.notes]
+        more = [f"… and {len(notes) - _MOST_NOTES:,} more."] if len(notes) > _MOST_NOTES else []
+        self.notes.setText("\n".join([*notes[:_MOST_NOTES], *more]))
+        self.bars.show_classes(dataset.classes)
+        self._classes.setVisible(dataset.classes is not None)
+        self.settings.show_dataset(dataset)
+        self.columns.show_dataset(dataset)
+        self.rows.show_dataset(dataset)
+        self.panel.offer(SIZE_BUTTON, "First put right what the message says." if fault else "")
+        if fault:
+            self.banner.say(str(fault), error=True)
+        else:
+            self._ask(dataset)
+
+    def _ask(self, dataset: Dataset) -> None:
+        """Put the first open question about the file to the user."""
+        doubt = next((note for note in dataset.notes if note.asks), None)
+        if doubt is None or doubt.asks is None:
+            self.banner.hide()
+            return
+        answers: dict[str, Callable[[], object]] = {}
+        for value, text in (DECIMAL_MARKS if doubt.asks == "decimal" else DATE_ORDERS).items():
+            options = replace(dataset.table.options, **{doubt.asks: value})  # type: ignore[arg-type]
+            answers[text] = partial(self.settings.reread, options)
+        self.banner.say(doubt.text, answers if dataset.table.path else {})
+
+    def _choose_role(self, name: str, role: Role) -> None:
+        self._workspace.choose(with_role(self._workspace.choices, name, Role(role)))
+
+    def _choose_kind(self, name: str, kind: Kind) -> None:
+        choices = self._workspace.choices
+        self._workspace.choose(replace(choices, kinds={**choices.kinds, name: Kind(kind)}))

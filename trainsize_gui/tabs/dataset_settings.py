@@ -1,0 +1,163 @@
+"""The Dataset tab's controls: what to predict, its classes, and how the file is read."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from trainsize_engine.data.classes import is_measurement
+from trainsize_engine.data.dataset import Choices, Dataset, Role
+from trainsize_engine.data.loading import read_file
+from trainsize_engine.data.readers.delimited import SEPARATORS
+from trainsize_engine.data.roles import with_role, without_target
+from trainsize_engine.data.table import ReadOptions
+from trainsize_engine.typed import TEXT, WHOLE
+from trainsize_engine.words import capitalised
+from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
+from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField, TextField
+from trainsize_gui.widgets.form import Form
+from trainsize_gui.workspace import Workspace
+
+DECIMAL_MARKS = {".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"}
+DATE_ORDERS = {True: "Day first, as in 31/01", False: "Month first, as in 01/31"}
+_AUTOMATIC: dict[Any, str] = {None: "Automatic"}
+
+
+class DatasetSettings(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.target = ColumnField("Nothing", lambda dataset: dataset.table.columns)
+        self.target.control.setAccessibleName("Column to predict")
+        self.target.changed.connect(self._choose_target)
+        self.classes = Form(Choices())
+        self._build_classes(self.classes)
+        self.classes.changed.connect(self._choose_classes)
+        self.reading = Form(ReadOptions())
+        self._build_reading(self.reading)
+        self.reading.changed.connect(lambda: self.reread(self.reading.settings()))
+
+        self.merge_from, self.merge_into = ChoiceField({}), ChoiceField({})
+        self.merge_from.control.setAccessibleName("Class to merge")
+        self.merge_into.control.setAccessibleName("Class to merge it into")
+        self.merge_button = button("Merge", self._merge)
+        self.part_button = button("Undo merges", lambda: self._change(merged={}, positive=None))
+        merging = column(
+            self.merge_from,
+            label("into", "muted"),
+            self.merge_into,
+            row(self.merge_button, self.part_button, None),
+        )
+        self._merging = Fold("Merge classes", frame(merging))
+        heading = column(label("Column to predict", "muted"), self.target, spacing=4)
+        self.setLayout(column(heading, self.classes, self._merging, self.reading, spacing=9))
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        table, classes = dataset.table, dataset.classes
+        self.target.set_dataset(dataset)
+        self.target.set_value(dataset.target and dataset.target.name)
+        names = {name: name for name in classes.names} if classes else {}
+        for field in (self.merge_from, self.merge_into):
+            field.set_options(names)
+        self._merging.setVisible(len(names) > 2 or bool(dataset.choices.merged))
+        self.part_button.setVisible(bool(dataset.choices.merged))
+        self.classes.field("positive").set_options(names or _AUTOMATIC)
+        positive = classes.names[classes.positive] if classes else None
+        self.classes.show_settings(replace(dataset.choices, positive=positive))
+        self.reading.field("sheet").set_options({name: name for name in table.sheets} or _AUTOMATIC)
+        self.reading.show_settings(table.options)
+        self.reading.setVisible(table.path is not None)
+
+    def reread(self, options: ReadOptions | None) -> None:
+        dataset = self._workspace.dataset
+        if options is not None and dataset is not None and dataset.table.path is not None:
+            self._workspace.reread(partial(read_file, Path(dataset.table.path), options))
+
+    def _build_classes(self, form: Form) -> None:
+        def can_cut() -> bool:
+            target = self._workspace.dataset and self._workspace.dataset.target
+            return bool(target and (is_measurement(target) or self._workspace.choices.cut_into))
+
+        def has_two() -> bool:
+            classes = self._workspace.dataset and self._workspace.dataset.classes
+            return bool(classes and len(classes.names) == 2)
+
+        def has_copies() -> bool:
+            dataset = self._workspace.dataset
+            return bool(
+                dataset and (dataset.copies or not dataset.choices.keep_duplicates_together)
+            )
+
+        cuts = {
+            n: f"{n} classes of equal size" if n else "Do not cut" for n in (None, *range(2, 11))
+        }
+        form.add("cut_into", "Cut it into classes", ChoiceField(cuts), "From low to high.", can_cut)
+        form.add(
+            "positive",
+            "The class to detect (positive)",
+            ChoiceField(_AUTOMATIC),
+            "Sensitivity and precision are about this class. It starts as the rarer one.",
+            has_two,
+        )
+        form.add(
+            "keep_duplicates_together",
+            "",
+            SwitchField("Keep copies of a row together"),
+            "Otherwise a model could be tested on a row that it has learnt by heart.",
+            has_copies,
+        )
+
+    def _build_reading(self, form: Form) -> None:
+        def has_sheets() -> bool:
+            return bool(self._workspace.dataset and len(self._workspace.dataset.table.sheets) > 1)
+
+        def is_text() -> bool:
+            return bool(self._workspace.dataset and self._workspace.dataset.table.separator)
+
+        form.add("sheet", "Sheet", ChoiceField(_AUTOMATIC), "The file holds several.", has_sheets)
+        with form.fold("How the file is read"):
+            headers = {**_AUTOMATIC, True: "Column names", False: "Data"}
+            form.add("header", "The first row holds", ChoiceField(headers), "")
+            form.add("skip_rows", "Rows above the table", TextField(WHOLE, "Automatic", True), "")
+            separators = {key: capitalised(name) for key, name in SEPARATORS.items()}
+            form.add(
+                "separator",
+                "Between columns",
+                ChoiceField({**_AUTOMATIC, **separators}),
+                "",
+                is_text,
+            )
+            form.add("decimal", "Decimal mark", ChoiceField({**_AUTOMATIC, **DECIMAL_MARKS}), "")
+            form.add("day_first", "Dates", ChoiceField({**_AUTOMATIC, **DATE_ORDERS}), "")
+            form.add(
+                "encoding",
+                "Text encoding",
+                TextField(TEXT, "Automatic", True),
+                "If letters look wrong, try cp1250, cp1251, shift_jis or gbk.",
+                is_text,
+            )
+            form.add("merge_case", "", SwitchField("Yes and YES are one label"), "")
+
+    def _choose_target(self) -> None:
+        name, choices = self.target.value(), self._workspace.choices
+        self._workspace.choose(
+            without_target(choices) if name is None else with_role(choices, name, Role.TARGET)
+        )
+
+    def _choose_classes(self, path: str) -> None:
+        reset: dict[str, Any] = {"merged": {}, "positive": None} if path == "cut_into" else {}
+        self._change(**{path: self.classes.field(path).value(), **reset})
+
+    def _merge(self) -> None:
+        source, into = self.merge_from.value(), self.merge_into.value()
+        merged = {k: into if v == source else v for k, v in self._workspace.choices.merged.items()}
+        self._change(merged={source: into, **merged}, positive=None)
+
+    def _change(self, **changes: object) -> None:
+        """Class choices belong to one target, so a proposed target is fixed along with them."""
+        dataset, choices = self._workspace.dataset, self._workspace.choices
+        if dataset and dataset.target:
+            choices = replace(choices, roles={**choices.roles, dataset.target.name: Role.TARGET})
+        self._workspace.choose(replace(choices, **changes))  # type: ignore[arg-type]

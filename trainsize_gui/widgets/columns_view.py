@@ -1,0 +1,173 @@
+"""The list of columns, where their kinds and roles are changed, and the preview of rows."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
+
+from trainsize_engine.arrays import Ints
+from trainsize_engine.data.dataset import Dataset, Role
+from trainsize_engine.data.table import Column, Kind
+from trainsize_engine.report.chart import ACCENT, MUTED
+from trainsize_engine.report.dataset_cards import ROLE_NAMES
+from trainsize_engine.words import capitalised
+from trainsize_gui import theme
+from trainsize_gui.widgets.table_view import Index, PlainTable, TextModel
+from trainsize_resources import resource
+
+NAME, KIND, ROLE, MISSING, DISTINCT, SHAPE, UNDO, WHY = range(8)
+_HEADERS = ["Column", "Kind", "Role", "Missing", "Distinct", "Values", "", ""]
+
+
+class _ColumnsModel(TextModel):
+    dataset: Dataset
+
+    def column(self, row: int) -> Column:
+        return self.dataset.table.columns[row]
+
+    def is_set_aside(self, row: int) -> bool:
+        """Whether the program, not the user, kept this column from being an input."""
+        name = self.column(row).name
+        return name in self.dataset.reasons and self.dataset.roles[name] is not Role.TARGET
+
+    def text(self, row: int, column: int) -> str:
+        own, aside = self.column(row), self.is_set_aside(row)
+        return (
+            own.name,
+            capitalised(own.kind),
+            ROLE_NAMES[self.dataset.roles[own.name]],
+            f"{own.missing:,}",
+            f"{own.distinct:,}",
+            "",
+            "Use as input" * aside,
+            f"It {self.dataset.reasons[own.name]}" if aside else "",
+        )[column]
+
+    def look(self, row: int, column: int, role: int) -> Any:
+        if role == Qt.ItemDataRole.ForegroundRole:
+            is_ignored = self.dataset.roles[self.column(row).name] is Role.IGNORED
+            if column == UNDO:
+                return theme.colour(ACCENT)
+            return theme.colour(MUTED) if is_ignored or column == WHY else None
+        if role == Qt.ItemDataRole.FontRole and column in (NAME, ROLE):
+            return _bold() if self.dataset.roles[self.column(row).name] is Role.TARGET else None
+        return None
+
+
+class _Painter(QStyledItemDelegate):
+    """Adds the histograms, and an arrow where a cell opens a menu."""
+
+    def __init__(self, model: _ColumnsModel) -> None:
+        super().__init__(model)
+        self._model, self._arrow = model, QIcon(str(resource("down.svg")))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        cell = option.rect
+        if index.column() in (KIND, ROLE):
+            self._arrow.paint(painter, cell.right() - 20, cell.center().y() - 4, 10, 10)
+        if index.column() == SHAPE:
+            heights = self._model.column(index.row()).histogram
+            step = min((cell.width() - 18) / max(len(heights), 1), 16)
+            for at, share in enumerate(heights):
+                height = max(share * (cell.height() - 7), 1) if share else 0
+                bar = QRectF(
+                    cell.left() + 9 + at * step, cell.bottom() - 2 - height, step - 1, height
+                )
+                painter.fillRect(bar, theme.colour(ACCENT, 0.65))
+
+
+class ColumnsView(PlainTable):
+    role_chosen = Signal(str, object)
+    kind_chosen = Signal(str, object)
+
+    def __init__(self) -> None:
+        self._model = _ColumnsModel()
+        super().__init__(self._model, "Columns")
+        self.setItemDelegate(_Painter(self._model))
+        self.setAlternatingRowColors(True)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.menu = QMenu(self)
+        self.clicked.connect(self._act)
+        self.activated.connect(self._act)
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        self._model.dataset = dataset
+        right = [at in (MISSING, DISTINCT) for at in range(len(_HEADERS))]
+        self._model.lay_out(_HEADERS, right, len(dataset.table.columns))
+        name_width = self.text_width(["Column name", *dataset.roles], 220) + 10
+        for at, width in enumerate((name_width, 100, 112, 84, 84, 130, 98)):
+            self.setColumnWidth(at, width)
+
+    def _act(self, index: QModelIndex) -> None:
+        name = self._model.column(index.row()).name
+        if index.column() == UNDO and self._model.is_set_aside(index.row()):
+            self.role_chosen.emit(name, Role.FEATURE)
+        if index.column() not in (KIND, ROLE):
+            return
+        self.menu.clear()
+        if index.column() == KIND:
+            for kind in Kind:
+                self.menu.addAction(capitalised(kind), partial(self.kind_chosen.emit, name, kind))
+        else:
+            for role, text in ROLE_NAMES.items():
+                self.menu.addAction(text, partial(self.role_chosen.emit, name, role))
+        self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+
+
+class _RowsModel(TextModel):
+    dataset: Dataset
+    rows: Ints | None = None
+
+    def text(self, row: int, column: int) -> str:
+        return self.dataset.table.columns[column].cell(self.table_row(row))
+
+    def table_row(self, row: int) -> int:
+        return row if self.rows is None else int(self.rows[row])
+
+    def look(self, row: int, column: int, role: int) -> Any:
+        if role != Qt.ItemDataRole.ForegroundRole:
+            return None
+        own = self.dataset.table.columns[column]
+        value = own.values[self.table_row(row)]
+        is_missing = np.isnan(value) if own.is_numeric else value < 0
+        is_unused = is_missing or self.dataset.roles[own.name] is Role.IGNORED
+        return QColor(theme.current().faint) if is_unused else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation is Qt.Orientation.Vertical:
+            section = self.table_row(section)
+        return super().headerData(section, orientation, role)
+
+
+class RowsView(PlainTable):
+    """The cells as the file has them. Only those in view are ever read."""
+
+    def __init__(self) -> None:
+        self._model = _RowsModel()
+        super().__init__(self._model, "Rows")
+        self.setAlternatingRowColors(True)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.verticalHeader().show()
+
+    def show_dataset(self, dataset: Dataset, rows: Ints | None = None) -> None:
+        table = dataset.table
+        self._model.dataset, self._model.rows = dataset, rows
+        self.verticalHeader().setFixedWidth(self.text_width([f"{table.rows:,}"]))
+        self._model.lay_out(
+            [column.name for column in table.columns],
+            [column.is_numeric for column in table.columns],
+            table.rows if rows is None else len(rows),
+        )
+        for at, column in enumerate(table.columns[:60]):
+            cells = [column.cell(row) for row in range(min(table.rows, 12))]
+            self.setColumnWidth(at, self.text_width([column.name, *cells], 220))
+
+
+def _bold() -> QFont:
+    font = QFont()
+    font.setBold(True)
+    return font

@@ -1,0 +1,206 @@
+"""Controls that each hold one setting."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from trainsize_engine import words
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.data.table import Column
+from trainsize_engine.errors import require
+from trainsize_engine.typed import Spelling
+from trainsize_gui.widgets.basics import Fold, column, frame, menu_text, tip
+
+Columns = Callable[[Dataset], Iterable[Column]]
+
+
+class Field(QWidget):
+    """`changed` is emitted for the user's changes only."""
+
+    changed = Signal()
+
+    def __init__(self, control: QWidget, *more: QWidget) -> None:
+        super().__init__()
+        self.control = control
+        self.setLayout(column(control, *more, spacing=4))
+        self.setFocusProxy(control)
+
+    def value(self) -> Any:
+        """The setting. It raises InputError if what was typed is none."""
+        raise NotImplementedError
+
+    def set_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def set_dataset(self, dataset: Dataset | None) -> None:
+        """Offer what the open data has."""
+
+
+class Combo(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(16)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the column must not change a setting
+
+
+class TextField(Field):
+    """With a placeholder, leaving it empty gives None. A `patient` one waits for Enter."""
+
+    def __init__(self, spelling: Spelling, placeholder: str = "", patient: bool = False) -> None:
+        self.edit = QLineEdit(placeholderText=placeholder)
+        super().__init__(self.edit)
+        self._spelling = spelling
+        if patient:
+            self.edit.editingFinished.connect(self._on_finished)
+        else:
+            self.edit.textEdited.connect(self.changed)
+
+    def value(self) -> Any:
+        text = self.edit.text().strip()
+        require(text or self.edit.placeholderText(), "Type a value here.")
+        return self._spelling.parse(text) if text else None
+
+    def set_value(self, value: Any) -> None:
+        self.edit.setText("" if value is None else self._spelling.spell(value))
+
+    def _on_finished(self) -> None:
+        if self.edit.isModified():
+            self.edit.setModified(False)
+            self.changed.emit()
+
+
+class ChoiceField(Field):
+    def __init__(self, options: Mapping[Any, str]) -> None:
+        self.combo = Combo()
+        super().__init__(self.combo)
+        self._values: list[Any] = []
+        self.set_options(options)
+        self.combo.activated.connect(self.changed)
+
+    def set_options(self, options: Mapping[Any, str]) -> None:
+        """The chosen value stays chosen if it is still offered."""
+        kept = self.value()
+        self._values = list(options)
+        self.combo.clear()
+        self.combo.addItems([words.shortened(text, 80) for text in options.values()])
+        if kept in self._values:
+            self.set_value(kept)
+
+    def value(self) -> Any:
+        return self._values[self.combo.currentIndex()] if self._values else None
+
+    def set_value(self, value: Any) -> None:
+        if value not in self._values:
+            self._values.append(value)
+            self.combo.addItem(str(value))
+        self.combo.setCurrentIndex(self._values.index(value))
+
+
+class ColumnField(ChoiceField):
+    """One column of the open table, or None under the name `nothing`."""
+
+    def __init__(self, nothing: str, columns: Columns) -> None:
+        super().__init__({None: nothing})
+        self._nothing, self._columns = nothing, columns
+
+    def set_dataset(self, dataset: Dataset | None) -> None:
+        names = [c.name for c in self._columns(dataset)] if dataset else []
+        self.set_options({None: self._nothing, **{name: name for name in names}})
+
+
+class SwitchField(Field):
+    def __init__(self, text: str) -> None:
+        self.box = QCheckBox(menu_text(text))
+        super().__init__(self.box)
+        self.box.clicked.connect(self.changed)
+
+    def value(self) -> bool:
+        return self.box.isChecked()
+
+    def set_value(self, value: Any) -> None:
+        self.box.setChecked(value)
+
+
+class ChecksField(Field):
+    """Several of a few options. Those not in `first` are folded away under `more`."""
+
+    def __init__(self, options: Mapping[str, str], first: Iterable[str], more: str) -> None:
+        self.boxes = {key: QCheckBox(menu_text(text)) for key, text in options.items()}
+        shown = [self.boxes[key] for key in first]
+        rest = [box for box in self.boxes.values() if box not in shown]
+        folded = [Fold(more, frame(column(*rest, spacing=0)))] if rest else []
+        super().__init__(frame(column(*shown, *folded, spacing=0)))
+        for box in self.boxes.values():
+            box.clicked.connect(self.changed)
+
+    def value(self) -> tuple[str, ...]:
+        return tuple(key for key, box in self.boxes.items() if box.isChecked())
+
+    def set_value(self, value: Any) -> None:
+        for key, box in self.boxes.items():
+            box.setChecked(key in value)
+
+
+class ColumnsField(Field):
+    """Several columns of the open table, or None to let the program choose."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.automatic = QCheckBox("Choose them for me")
+        self.names = QListWidget()
+        super().__init__(self.automatic, self.names)
+        self._columns = columns
+        self.names.setAccessibleName("Columns")
+        self.names.setFixedHeight(130)
+        self.names.setUniformItemSizes(True)
+        self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.automatic.toggled.connect(self.names.setHidden)
+        self.automatic.clicked.connect(self.changed)
+        self.names.itemChanged.connect(self.changed)
+        self._offered: list[str] = []
+
+    def value(self) -> tuple[str, ...] | None:
+        if self.automatic.isChecked():
+            return None
+        require(self._ticked(), "Tick at least one column.")
+        return self._ticked()
+
+    def set_value(self, value: Any) -> None:
+        self.automatic.setChecked(value is None)
+        if value is not None:
+            self.tick(value)
+
+    def set_dataset(self, dataset: Dataset | None) -> None:
+        offered = [c.name for c in self._columns(dataset)] if dataset else []
+        if offered == self._offered:
+            return
+        ticked, self._offered = self._ticked(), offered
+        self.names.clear()
+        for name in offered:
+            item = QListWidgetItem(name)
+            item.setToolTip(tip(name))
+            item.setCheckState(Qt.CheckState.Unchecked)
+            self.names.addItem(item)
+        self.tick(ticked)
+        if not self._ticked():
+            self.automatic.setChecked(True)
+
+    def tick(self, names: Iterable[str]) -> None:
+        wanted, now = set(names), set(self._ticked())
+        self.names.blockSignals(True)
+        for at, name in enumerate(self._offered):
+            if (name in wanted) != (name in now):
+                state = Qt.CheckState.Checked if name in wanted else Qt.CheckState.Unchecked
+                self.names.item(at).setCheckState(state)
+        self.names.blockSignals(False)
+
+    def _ticked(self) -> tuple[str, ...]:
+        items = (self.names.item(at) for at in range(self.names.count()))
+        return tuple(item.text() for item in items if item.checkState() is Qt.CheckState.Checked)

@@ -1,0 +1,133 @@
+"""A column of fields that edits one frozen settings object."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.errors import InputError
+from trainsize_engine.typed import value_at, with_values
+from trainsize_gui.widgets.basics import Fold, column, frame, label, tip
+from trainsize_gui.widgets.fields import Field
+
+F = TypeVar("F", bound=Field)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    paths: list[str]
+    field: Field
+    block: QWidget
+    error: QLabel
+    fold: Fold | None
+    when: Callable[[], object] | None
+
+
+class Form(QWidget):
+    changed = Signal(str)  # the path of the setting
+
+    def __init__(self, defaults: Any) -> None:
+        super().__init__()
+        self._defaults = defaults
+        self._entries: dict[str, _Entry] = {}
+        self._into = column(spacing=9)
+        self._fold: Fold | None = None
+        self.setLayout(self._into)
+
+    def add(
+        self,
+        paths: str,
+        title: str,
+        field: F,
+        meaning: str,
+        when: Callable[[], object] | None = None,
+    ) -> F:
+        """Add a field for the settings at `paths`, shown only `when` it matters.
+
+        Its one-line meaning is a tooltip, and stands under the field inside a fold.
+        """
+        heading, error = label(title, "muted"), label(style="error")
+        hint = label(meaning, "hint")
+        block = frame(column(heading, field, error, hint, spacing=4))
+        heading.setVisible(bool(title))
+        hint.setVisible(self._fold is not None and bool(meaning))
+        error.hide()
+        block.setToolTip(tip(meaning))
+        if title:
+            field.control.setAccessibleName(title)
+        field.control.setAccessibleDescription(meaning)
+        path = paths.split()[0]
+        self._entries[path] = _Entry(paths.split(), field, block, error, self._fold, when)
+        self._into.addWidget(block)
+        field.set_value(value_at(self._defaults, path))
+        field.changed.connect(lambda: self._on_change(path))
+        self.refresh()
+        return field
+
+    @contextmanager
+    def fold(self, title: str) -> Iterator[None]:
+        outer, self._into = self._into, column(spacing=9, margins=(0, 2, 0, 6))
+        self._fold = Fold(title, frame(self._into))
+        outer.addWidget(self._fold)
+        yield
+        self._into, self._fold = outer, None
+
+    def add_widget(self, widget: QWidget) -> None:
+        self._into.addWidget(widget)
+
+    def field(self, path: str) -> Any:
+        return self._entries[path].field
+
+    def settings(self) -> Any:
+        """The settings as they stand, or None with the fault shown beside its field."""
+        values: dict[str, Any] = {}
+        for entry in self._entries.values():
+            entry.error.hide()
+        try:
+            for path, entry in self._entries.items():
+                try:
+                    if entry.when is None or entry.when():
+                        values |= dict.fromkeys(entry.paths, entry.field.value())
+                except InputError as error:
+                    raise InputError(str(error), path) from error
+            return with_values(self._defaults, values)
+        except InputError as error:
+            if not self.show_error(error):
+                raise
+            return None
+
+    def show_settings(self, settings: Any) -> None:
+        for path, entry in self._entries.items():
+            entry.field.set_value(value_at(settings, path))
+            entry.error.hide()
+        self.refresh()
+
+    def show_error(self, error: InputError) -> bool:
+        """Show an error beside the field that it names, if that is here."""
+        named = [e for path, e in self._entries.items() if f".{path}".endswith(f".{error.field}")]
+        # Two parts of the settings can have a field of one name; prefer the one being edited.
+        named.sort(key=lambda e: e.field.isAncestorOf(self.focusWidget() or self), reverse=True)
+        for entry in named[:1]:
+            entry.error.setText(str(error))
+            entry.error.show()
+            if entry.fold:
+                entry.fold.heading.setChecked(True)
+        return bool(named)
+
+    def set_dataset(self, dataset: Dataset | None) -> None:
+        for entry in self._entries.values():
+            entry.field.set_dataset(dataset)
+        self.refresh()
+
+    def refresh(self) -> None:
+        for entry in self._entries.values():
+            if entry.when:
+                entry.block.setVisible(bool(entry.when()))
+
+    def _on_change(self, path: str) -> None:
+        self.refresh()
+        self.changed.emit(path)

@@ -1,0 +1,199 @@
+"""The one window: its tabs, and the ways to open a table."""
+
+import gc
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar
+
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.data.examples import Example
+from trainsize_engine.data.loading import SUFFIXES, read_file
+from trainsize_engine.jobs import Job, Update
+from trainsize_engine.learning.workers import Workers
+from trainsize_engine.report.dataset_cards import dataset_summary
+from trainsize_gui import theme
+from trainsize_gui.exporting import Exporter
+from trainsize_gui.menus import add_menus
+from trainsize_gui.preferences import Preferences
+from trainsize_gui.tabs import sizing
+from trainsize_gui.tabs.analysis import AnalysisTab
+from trainsize_gui.tabs.dataset import DatasetTab
+from trainsize_gui.tabs.question import Question
+from trainsize_gui.tabs.start import StartPage
+from trainsize_gui.trouble import show_error
+from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row
+from trainsize_gui.widgets.run_panel import Progress
+from trainsize_gui.worker import Runner
+from trainsize_gui.workspace import Workspace
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: Preferences, workers: Workers) -> None:
+        super().__init__()
+        theme.apply(preferences.text("theme", "system"))
+        self.preferences = preferences
+        self.workspace = Workspace(self, preferences, workers)
+        self.exporter = Exporter(self, preferences)
+        self._warming = Runner(self)
+
+        self.start = StartPage()
+        self.dataset_tab = DatasetTab(self.workspace)
+        self.sizing = AnalysisTab("Sizing", sizing.QUESTIONS, self.workspace, self.exporter)
+        self.analyses = [self.sizing]
+        self._first_tab = QStackedWidget()
+        self._first_tab.addWidget(self.start)
+        self._first_tab.addWidget(self.dataset_tab)
+        self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Tabs")
+        self.tabs.addTab("Dataset")
+        self._pages.addWidget(self._first_tab)
+        for tab in self.analyses:
+            self.tabs.addTab(tab.name)
+            self._pages.addWidget(tab)
+            tab.open_wanted.connect(self.choose_file)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+
+        self.summary, self.notice = label(style="muted", wrap=False), label(wrap=False)
+        self._notice_timer = QTimer(self, singleShot=True, interval=4000)
+        self._notice_timer.timeout.connect(self.notice.clear)
+        self.open_button = button("Open…", self.choose_file)
+        self.top_buttons = row(self.open_button, spacing=6)
+        top = row(
+            self.tabs,
+            None,
+            self.notice,
+            self.summary,
+            self.top_buttons,
+            margins=(8, 0, 16, 1),
+            spacing=14,
+        )
+        self.banner, self._loading = Banner(closable=True), Progress()
+        self.stop_loading = button("Stop", self.workspace.loader.stop)
+        self._loading_bar = frame(
+            row(self._loading, self.stop_loading, margins=(16, 8, 16, 8)), "topbar"
+        )
+        self._loading_bar.hide()
+        page = column(frame(top, "topbar"), self._loading_bar, self.banner, self._pages, spacing=0)
+        page.setStretch(3, 1)
+        self.setCentralWidget(frame(page, "page"))
+        self._connect()
+        add_menus(self)
+
+        self.setWindowTitle("TrainSize")
+        self.setAcceptDrops(True)
+        self.setMinimumSize(960, 600)
+        if not self.restoreGeometry(preferences.geometry()):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1280, 940)))
+        self.start.show_recent(preferences.recent_files())
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        self.start.open_wanted.connect(self.choose_file)
+        self.start.file_chosen.connect(self.open)
+        self.start.example_chosen.connect(self.open_example)
+        self.dataset_tab.panel.button.clicked.connect(
+            lambda: self.answer(self.sizing, sizing.QUESTIONS[0])
+        )
+        workspace.replaced.connect(self._on_replaced)
+        workspace.dataset_changed.connect(self._on_dataset)
+        workspace.failed.connect(self.show_error)
+        workspace.held_back.connect(self._on_held_back)
+        workspace.loader.progressed.connect(self._on_loading)
+        workspace.loader.ended.connect(self._loading_bar.hide)
+        self.exporter.done.connect(self.announce)
+        self.exporter.failed.connect(self.show_error)
+
+    def warm_up(self) -> None:
+        """Load the slow libraries and start the workers while the user picks a file."""
+
+        def job() -> Job[None]:
+            self.workspace.workers.executor()
+            for library in ("pandas", "scipy.special"):
+                yield Update(0, library)
+                import_module(library)
+
+        # The libraries' objects live for good, so collections need not walk them.
+        self._warming.ended.connect(lambda: gc.freeze())
+        self._warming.start(job)
+
+    def choose_file(self) -> None:
+        kinds = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)});;All files (*)"
+        folder = str(self.preferences.folder("open"))
+        name, _ = QFileDialog.getOpenFileName(self, "Open a table", folder, kinds)
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        self.banner.hide()
+        self.workspace.open(partial(read_file, path))
+
+    def open_example(self, example: Example) -> None:
+        self.banner.hide()
+        self.workspace.open(example.read)
+
+    def answer(self, tab: AnalysisTab, question: Question) -> None:
+        """Go to a question and answer it."""
+        self.tabs.setCurrentIndex(self._pages.indexOf(tab))
+        tab.ask(question)
+        if not tab.runner.is_running:
+            tab.press()
+
+    def announce(self, text: str) -> None:
+        self.notice.setText(text)
+        self._notice_timer.start()
+
+    def show_error(self, error: BaseException) -> None:
+        self.notice.clear()
+        show_error(self.banner, error)
+
+    def stop_work(self) -> None:
+        """Leave no thread running."""
+        runners = [self._warming, self.workspace.loader, *(tab.runner for tab in self.analyses)]
+        for runner in runners:
+            runner.drop()
+        for runner in runners:
+            runner.wait()
+        self.exporter.wait()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.set("geometry", self.saveGeometry())
+        self.stop_work()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            self.open(path)
+
+    def _on_loading(self, update: Update) -> None:
+        if self._loading_bar.isHidden():
+            if self.workspace.loader.seconds < 0.3:
+                return
+            self._loading.begin()
+            self._loading_bar.show()
+        self._loading.advance(update)
+
+    def _on_replaced(self) -> None:
+        self.banner.hide()
+        self.tabs.setCurrentIndex(0)
+        self.start.show_recent(self.preferences.recent_files())
+
+    def _on_dataset(self) -> None:
+        dataset = self.workspace.dataset
+        self._first_tab.setCurrentWidget(self.dataset_tab if dataset else self.start)
+        self.summary.setText(dataset_summary(dataset) if dataset else "")
+
+    def _on_held_back(self, fault: Exception, dataset: Dataset) -> None:
+        text = f"{dataset.table.name} was not opened. {fault}"
+        anyway = {"Open it anyway": lambda: self.workspace.replace_with(dataset)}
+        self.banner.say(text, anyway, error=True)
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
