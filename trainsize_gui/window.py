@@ -7,11 +7,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
 
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.data.examples import Example
-from trainsize_engine.data.loading import SUFFIXES, read_file
+from trainsize_engine.data.loading import read_file
 from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.dataset_cards import dataset_summary
@@ -19,13 +19,15 @@ from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_menus
 from trainsize_gui.preferences import Preferences
-from trainsize_gui.tabs import sizing
+from trainsize_gui.tabs import comparison_questions, sizing
 from trainsize_gui.tabs.analysis import AnalysisTab
+from trainsize_gui.tabs.comparison import ComparisonTab
 from trainsize_gui.tabs.dataset import DatasetTab
 from trainsize_gui.tabs.question import Question
 from trainsize_gui.tabs.start import StartPage
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row
+from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.widgets.run_panel import Progress
 from trainsize_gui.worker import Runner
 from trainsize_gui.workspace import Workspace
@@ -43,7 +45,8 @@ class Window(QMainWindow):
         self.start = StartPage()
         self.dataset_tab = DatasetTab(self.workspace)
         self.sizing = AnalysisTab("Sizing", sizing.QUESTIONS, self.workspace, self.exporter)
-        self.analyses = [self.sizing]
+        self.comparison = ComparisonTab(self.workspace, self.exporter)
+        self.analyses = [self.sizing, self.comparison]
         self._first_tab = QStackedWidget()
         self._first_tab.addWidget(self.start)
         self._first_tab.addWidget(self.dataset_tab)
@@ -98,6 +101,9 @@ class Window(QMainWindow):
         self.dataset_tab.panel.button.clicked.connect(
             lambda: self.answer(self.sizing, sizing.QUESTIONS[0])
         )
+        self.dataset_tab.compare_button.clicked.connect(
+            lambda: self.answer(self.comparison, comparison_questions.QUESTIONS[0])
+        )
         workspace.replaced.connect(self._on_replaced)
         workspace.dataset_changed.connect(self._on_dataset)
         workspace.failed.connect(self.show_error)
@@ -121,11 +127,8 @@ class Window(QMainWindow):
         self._warming.start(job)
 
     def choose_file(self) -> None:
-        kinds = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)});;All files (*)"
-        folder = str(self.preferences.folder("open"))
-        name, _ = QFileDialog.getOpenFileName(self, "Open a table", folder, kinds)
-        if name:
-            self.open(Path(name))
+        if path := ask_for_table(self, "Open a table", self.preferences.folder("open")):
+            self.open(path)
 
     def open(self, path: Path) -> None:
         self.banner.hide()
@@ -152,12 +155,12 @@ class Window(QMainWindow):
 
     def stop_work(self) -> None:
         """Leave no thread running."""
-        runners = [self._warming, self.workspace.loader, *(tab.runner for tab in self.analyses)]
+        self.exporter.wait()
+        runners = self.findChildren(Runner)
         for runner in runners:
             runner.drop()
         for runner in runners:
             runner.wait()
-        self.exporter.wait()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.preferences.set("geometry", self.saveGeometry())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,6 +13,7 @@ from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import Job, Update, part
 from trainsize_engine.learning.problem import check_learnable
 from trainsize_engine.learning.workers import Workers
+from trainsize_engine.report.card import Card
 from trainsize_engine.study import Run
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
@@ -32,6 +34,7 @@ class Workspace(QObject):
         self.preferences, self.workers = preferences, workers
         self.dataset: Dataset | None = None
         self.runs: list[Run] = []
+        self.cards: WeakKeyDictionary[Run, list[Card]] = WeakKeyDictionary()
         self.busy_with: str | None = None
         self.loader = Runner(self)
         self.loader.ended.connect(self._on_loaded)

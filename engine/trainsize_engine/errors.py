@@ -1,5 +1,16 @@
 """The one kind of error that users see."""
 
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Settings, by their paths, that would put an error right."""
+
+    label: str
+    values: dict[str, Any]
+
 
 class InputError(Exception):
     """Something the user can put right, said in a sentence that names the cause.
@@ -7,9 +18,9 @@ class InputError(Exception):
     `field` names the setting at fault, so that the window can show the sentence beside it.
     """
 
-    def __init__(self, message: str, field: str | None = None) -> None:
+    def __init__(self, message: str, field: str | None = None, offer: Offer | None = None) -> None:
         super().__init__(message)
-        self.field = field
+        self.field, self.offer = field, offer
 
 
 def require(condition: object, message: str, field: str | None = None) -> None:

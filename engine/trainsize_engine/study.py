@@ -6,26 +6,45 @@ from typing import Any
 
 from trainsize_engine.analysis import Settings
 from trainsize_engine.data.dataset import Choices, Dataset
+from trainsize_engine.data.table import ReadOptions
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The data set that a run was made on, and what made that from the file."""
+
+    fingerprint: str
+    checksum: str
+    options: ReadOptions
+    choices: Choices
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One answer. `basis` is the fingerprint of its data set, and `choices` what shaped that."""
+    """One answer. It has no `basis` if it needed no table."""
 
     settings: Settings
     result: Any
-    basis: str | None
-    choices: Choices | None
+    basis: Basis | None
     started: datetime
     stopped: bool = False
 
     @classmethod
     def begin(cls, settings: Settings, dataset: Dataset | None) -> "Run":
-        basis, choices = (dataset.fingerprint, dataset.choices) if dataset else (None, None)
-        return cls(settings, None, basis, choices, datetime.now().astimezone())
+        basis = dataset and Basis(
+            dataset.fingerprint, dataset.table.checksum, dataset.table.options, dataset.choices
+        )
+        return cls(settings, None, basis or None, datetime.now().astimezone())
 
     def end(self, result: Any, stopped: bool = False) -> "Run":
         return replace(self, result=result, stopped=stopped)
 
     def is_on(self, dataset: Dataset | None) -> bool:
-        return self.basis is None or (dataset is not None and self.basis == dataset.fingerprint)
+        return self.basis is None or (
+            dataset is not None and self.basis.fingerprint == dataset.fingerprint
+        )
+
+    def has_rows_of(self, dataset: Dataset) -> bool:
+        """Whether its row numbers still point into this table."""
+        now = dataset.table.checksum, dataset.table.options
+        return self.basis is not None and (self.basis.checksum, self.basis.options) == now

@@ -88,6 +88,14 @@ def _spell_rarity(share: float) -> str:
 RARITIES = Spelling(_parse_rarities, lambda shares: ", ".join(map(_spell_rarity, shares)))
 
 
+MATRIX = Spelling(
+    lambda text: tuple(
+        list_of(WHOLE).parse(line) for line in re.split(r"[\n/]", text) if line.strip()
+    ),
+    lambda matrix: "\n".join("  ".join(map(str, line)) for line in matrix),
+)
+
+
 def one_of(options: type[StrEnum]) -> Spelling:
     def parse(text: str) -> StrEnum:
         for option in options:

@@ -35,9 +35,11 @@ def capitalised(text: str) -> str:
 
 def points(difference: float) -> str:
     """A difference of two scores in percentage points."""
-    text = f"{round(100 * difference, 2 if abs(difference) < 0.003 else 1) + 0.0:g}".replace(
-        "-", "−"
-    )
+    places = 2 if abs(difference) < 0.003 else 1
+    shown = round(100 * difference, places) + 0.0
+    # A setting of 1 point is exact; a measured 1.0 is not.
+    text = f"{shown:g}" if abs(shown - 100 * difference) < 1e-9 else f"{shown:.{places}f}"
+    text = text.replace("-", "−")
     return f"{text} point" if text == "1" else f"{text} points"
 
 
@@ -51,3 +53,9 @@ def round_up(rows: float, digits: int = 2) -> int:
     whole = math.ceil(rows - 1e-6)
     step: int = 10 ** max(len(str(whole)) - digits, 0)
     return -(-whole // step) * step
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds), 1)} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,19 +1,21 @@
 """A tab that asks questions: settings on the left, one main button, and cards."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.analysis import analyse
+from trainsize_engine.analysis import analyse, slow_warning
 from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import Update
 from trainsize_engine.report.card import Card
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.study import Run
 from trainsize_engine.typed import value_at, with_values
+from trainsize_engine.words import duration
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.tabs.question import Question
 from trainsize_gui.trouble import show_error
@@ -21,7 +23,7 @@ from trainsize_gui.widgets.basics import Banner, column, frame, label, row, scro
 from trainsize_gui.widgets.card_view import CardStack
 from trainsize_gui.widgets.fields import ChoiceField
 from trainsize_gui.widgets.form import Form
-from trainsize_gui.widgets.run_panel import RunPanel, duration
+from trainsize_gui.widgets.run_panel import RunPanel
 from trainsize_gui.worker import Outcome, Runner
 from trainsize_gui.workspace import Workspace
 
@@ -93,14 +95,14 @@ class AnalysisTab(QWidget):
     def press(self) -> None:
         if self.runner.is_running:
             self.runner.stop()
-        elif not self._why_not():
+        elif not self._why_not() and not self._warns():
             self.start()
 
     def start(self, revises: bool = False) -> None:
         """Run the present question. A run that `revises` the last takes its place."""
         question, workspace = self.question, self.workspace
         settings = self._read_settings()
-        if settings is None:
+        if settings is None or self._why_not():
             return
         dataset = workspace.dataset if question.needs_table else None
         last = self.shown.get(question)
@@ -114,6 +116,49 @@ class AnalysisTab(QWidget):
         if question.button:
             self.panel.progress.begin()
             workspace.set_busy(self.name)
+
+    def show_cards(self, cards: list[Card]) -> None:
+        self.cards.show_cards(cards)
+
+    def keep_cards(self, cards: list[Card]) -> None:
+        """Remember the cards of the run on show, since making them can take a while."""
+        self.workspace.cards[self.shown[self.question]] = cards
+
+    def replace_result(self, result: Any) -> None:
+        old = self.shown[self.question]
+        self.shown[self.question] = replace(old, result=result)
+        self.workspace.add_run(self.shown[self.question], instead_of=old)
+        self.workspace.cards[self.shown[self.question]] = [
+            v.card for v in self.cards.views.values()
+        ]
+
+    def _warns(self) -> bool:
+        """Say which models will be slow, and wait to be told to go on."""
+        settings, workspace = self._read_settings(), self.workspace
+        run = self.shown.get(self.question)
+        if settings is None or (run and run.settings == settings and run.is_on(workspace.dataset)):
+            return False
+        try:
+            warning = slow_warning(settings, workspace.dataset, workspace.workers)
+        except InputError:
+            return False  # the run itself will report it
+        if warning:
+            self.error.say(f"{warning} Untick it, or go on.", {"Run anyway": self.start})
+        return bool(warning)
+
+    def _report(self, error: Exception) -> None:
+        offers = {}
+        if isinstance(error, InputError):
+            self.form.show_error(error)
+            if offer := error.offer:
+                offers[offer.label] = partial(self._take_offer, offer.values)
+        show_error(self.error, error, offers)
+        self.scroller.verticalScrollBar().setValue(0)
+
+    def _take_offer(self, values: dict[str, Any]) -> None:
+        if settings := self._read_settings():
+            self.form.show_settings(with_values(settings, values))
+            self.press()
 
     def is_stale(self, question: Question) -> bool:
         run = self.shown[question]
@@ -144,8 +189,8 @@ class AnalysisTab(QWidget):
         self.error.hide()
         self.panel.progress.rest("")
         run = self.shown.get(self.question)
-        self.cards.show_cards([])
-        self.cards.show_cards(cards_of(run.result) if run else [self._introduction()])
+        self.show_cards([])
+        self.show_cards(self.workspace.cards[run] if run else [self._introduction()])
         if self.question.button is None and run is None and not self._why_not():
             self.start()
         self._refresh()
@@ -213,7 +258,7 @@ class AnalysisTab(QWidget):
         if self.question.button:
             self.panel.progress.advance(update)
         if update.partial is not None:
-            self.cards.show_cards(update.partial)
+            self.show_cards(update.partial)
 
     def _on_end(self, outcome: Outcome) -> None:
         assert self._pending is not None
@@ -221,17 +266,15 @@ class AnalysisTab(QWidget):
         is_cut_short = outcome.stopped or outcome.error is not None
         if outcome.view is not None:
             self.shown[question] = run = begun.end(outcome.result, is_cut_short)
+            self.workspace.cards[run] = outcome.view
             self.workspace.add_run(run, instead_of=replaced)
             question.learn(self._forms[question], outcome.result)
             if question is self.question:
-                self.cards.show_cards(outcome.view)
+                self.show_cards(outcome.view)
         if question.button:
             ending = "Stopped after" if is_cut_short else "Finished in"
             self.panel.progress.rest(f"{ending} {duration(outcome.seconds)}")
             self.workspace.set_busy(None)
         self._refresh()
         if outcome.error:
-            if isinstance(outcome.error, InputError):
-                self.form.show_error(outcome.error)
-            show_error(self.error, outcome.error)
-            self.scroller.verticalScrollBar().setValue(0)
+            self._report(outcome.error)

@@ -13,9 +13,10 @@ from trainsize_engine.data.roles import with_role
 from trainsize_engine.data.table import Kind
 from trainsize_engine.report.dataset_cards import size_in_words, target_sentence
 from trainsize_gui.tabs.analysis import sidebar
+from trainsize_gui.tabs.comparison_questions import COMPARE_BUTTON
 from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings
 from trainsize_gui.tabs.sizing import SIZE_BUTTON
-from trainsize_gui.widgets.basics import Banner, column, frame, label, row, scrolling
+from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row, scrolling
 from trainsize_gui.widgets.class_bars import ClassBars
 from trainsize_gui.widgets.columns_view import ColumnsView, RowsView
 from trainsize_gui.widgets.run_panel import RunPanel
@@ -57,8 +58,9 @@ class DatasetTab(QWidget):
         splitter.setSizes([1450, 3650, 2300])
         content = column(self.banner, splitter, margins=16, spacing=12)
         content.setStretch(1, 1)
-        self.actions_area = column(self.panel)
-        self.setLayout(row(sidebar(self.settings, frame(self.actions_area)), content, spacing=0))
+        self.compare_button = button(COMPARE_BUTTON, style="secondary")
+        buttons = frame(column(self.panel, self.compare_button))
+        self.setLayout(row(sidebar(self.settings, buttons), content, spacing=0))
         workspace.dataset_changed.connect(self._show)
 
     def _show(self) -> None:
@@ -77,6 +79,7 @@ class DatasetTab(QWidget):
         self.columns.show_dataset(dataset)
         self.rows.show_dataset(dataset)
         self.panel.offer(SIZE_BUTTON, "First put right what the message says." if fault else "")
+        self.compare_button.setVisible(dataset.target is not None and not fault)
         if fault:
             self.banner.say(str(fault), error=True)
         else:

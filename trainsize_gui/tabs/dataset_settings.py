@@ -80,9 +80,9 @@ class DatasetSettings(QWidget):
             target = self._workspace.dataset and self._workspace.dataset.target
             return bool(target and (is_measurement(target) or self._workspace.choices.cut_into))
 
-        def has_two() -> bool:
+        def has_classes() -> bool:
             classes = self._workspace.dataset and self._workspace.dataset.classes
-            return bool(classes and len(classes.names) == 2)
+            return classes is not None
 
         def has_copies() -> bool:
             dataset = self._workspace.dataset
@@ -99,7 +99,7 @@ class DatasetSettings(QWidget):
             "The class to detect (positive)",
             ChoiceField(_AUTOMATIC),
             "Sensitivity and precision are about this class. It starts as the rarer one.",
-            has_two,
+            has_classes,
         )
         form.add(
             "keep_duplicates_together",

@@ -8,7 +8,7 @@ from trainsize_engine.analysis import Settings
 from trainsize_gui.widgets.form import Form
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     """`build` adds the fields of `defaults` to a form.
 

@@ -39,7 +39,7 @@ def model_boxes() -> ChecksField:
     return ChecksField(labels, DEFAULT_MODELS, "More models")
 
 
-def _all_but_target(dataset: Dataset) -> list[Column]:
+def all_but_target(dataset: Dataset) -> list[Column]:
     return [c for c in dataset.table.columns if dataset.roles[c.name] is not Role.TARGET]
 
 
@@ -47,7 +47,7 @@ def add_cell_fields(form: Form, prefix: str) -> None:
     form.add(
         f"{prefix}columns",
         "Columns to combine",
-        ColumnsField(_all_but_target),
+        ColumnsField(all_but_target),
         "A sample must meet their combinations of values. The column to predict is always one.",
     )
     form.add(

@@ -1,7 +1,6 @@
 """Show cards."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -45,13 +44,12 @@ class CardView(QFrame):
         heading = row(self.title)
         heading.setStretch(0, 1)
         text = column(heading, self.sentences, self.controls, spacing=4)
-        self._body = column(text, self.table, spacing=16 if card.is_headline else 4)
+        self._body = column(text, self.table, spacing=4)
         layout = column(self._body, margins=(16, 12, 12, 12 if card.is_headline else 8), spacing=3)
         if card.is_headline:
             text.addStretch(1)
-            text.addLayout(row(buttons, None, margins=(0, 2, 0, 0)))
-        elif card.is_narrow:
-            layout.addLayout(row(None, buttons))
+            self._buttons, self._heading, self._footing = frame(buttons), heading, row()
+            text.addLayout(self._footing)
         else:
             heading.addLayout(buttons)
         layout.addWidget(self._fold)
@@ -62,6 +60,9 @@ class CardView(QFrame):
         self.card = card
         self.setAccessibleName(card.title)
         self.title.setText(card.title)
+        if card.is_headline and self.title.property("long") != (len(card.title) > 55):
+            self.title.setProperty("long", len(card.title) > 55)
+            self.title.style().polish(self.title)
         self.sentences.setText(" ".join(card.sentences))
         self.sentences.setVisible(bool(card.sentences))
         self._method.setText(card.method)
@@ -91,11 +92,17 @@ class CardView(QFrame):
     def _place_table(self) -> None:
         """A headline's table stands beside its sentences where there is room."""
         width = self.table.natural_width
-        beside = self.card.is_headline and self.width() - width > 420
+        room = self.width() - width
+        beside = self.card.is_headline and room > max(420, 8 * len(self.card.title))
         directions = QBoxLayout.Direction
         self._body.setDirection(directions.LeftToRight if beside else directions.TopToBottom)
         self._body.setStretch(0, int(beside))
         top = Qt.AlignmentFlag.AlignTop
+        if self.card.is_headline:
+            self._body.setSpacing(16 if beside else 6)
+            holder = self._footing if beside else self._heading
+            if holder.indexOf(self._buttons) < 0:
+                holder.addWidget(self._buttons, alignment=top | Qt.AlignmentFlag.AlignLeft)
         self._body.setAlignment(self.table, top if beside else Qt.AlignmentFlag(0))
         self.table.setMinimumWidth(width if beside else 0)
         self.table.setMaximumWidth(width if beside else 100_000)
@@ -115,7 +122,6 @@ class CardStack(QWidget):
         super().__init__()
         self.views: dict[str, CardView] = {}
         self._exporter = exporter
-        self._rows: list[QWidget] = []
         self._shape: list[tuple[str, bool]] = []
         self._layout = column(spacing=12)
         self.setLayout(self._layout)
@@ -140,21 +146,9 @@ class CardStack(QWidget):
     def _arrange(self) -> None:
         while self._layout.takeAt(0) is not None:
             pass
-        old, self._rows = self._rows, []
-        for is_narrow, group in groupby(self.views.values(), lambda view: view.card.is_narrow):
-            views = list(group)
-            if is_narrow:
-                side_by_side = row(spacing=12)
-                for view in views:
-                    side_by_side.addWidget(view, 1)
-                self._rows.append(frame(side_by_side))
-                self._layout.addWidget(self._rows[-1], 1)
-                continue
-            for view in views:
-                chart = view.card.chart
-                self._layout.addWidget(view, 0 if chart is None else 5 if chart.levels else 4)
-        if not any(view.card.chart for view in self.views.values()):
+        for view in self.views.values():
+            chart = view.card.chart
+            grows = chart is not None and not chart.y.names
+            self._layout.addWidget(view, 0 if not grows else 5 if chart and chart.levels else 4)
+        if not any(map(self._layout.stretch, range(len(self.views)))):
             self._layout.addStretch(1)
-        for holder in old:
-            holder.hide()
-            holder.deleteLater()

@@ -12,7 +12,7 @@ from trainsize_engine.report import chart as charts
 from trainsize_engine.report.chart import Chart, Series, Style
 from trainsize_gui import theme
 
-_WIDTHS = {Style.LINE: 2, Style.JOINED_DOTS: 2, Style.DASHED: 1.6, Style.THICK: 5}
+_WIDTHS = {Style.LINE: 2, Style.JOINED_DOTS: 2, Style.DASHED: 1.6}
 _MOST_DOTS = 400  # more than fit side by side
 
 
@@ -38,7 +38,9 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
 
     def show_chart(self, chart: Chart) -> None:
         self._chart = chart
-        self.setMinimumHeight(60 + 26 * len(chart.y.names) if chart.y.names else 190)
+        self.setMinimumHeight(
+            85 + 26 * len(chart.y.names) if chart.y.names else 270 if chart.x.percent else 190
+        )
         self.setBackground(theme.current().surface)
         self.plotItem.clear()
         self._lay_out()
@@ -97,7 +99,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
             if series.style is Style.DASHED:
                 pen.setDashPattern([3, 3])
             self.plotItem.addItem(pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite"))
-        if series.style in (Style.DOTS, Style.JOINED_DOTS, Style.THICK):
+        if series.style in (Style.DOTS, Style.JOINED_DOTS):
             is_cloud = series.style is Style.DOTS and len(x) > 1
             shown = slice(None, None, len(x) // _MOST_DOTS + 1)
             known = np.isfinite(x[shown] + y[shown])

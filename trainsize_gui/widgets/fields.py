@@ -1,18 +1,29 @@
 """Controls that each hold one setting."""
 
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from trainsize_engine import words
 from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.data.loading import SUFFIXES
 from trainsize_engine.data.table import Column
 from trainsize_engine.errors import require
 from trainsize_engine.typed import Spelling
-from trainsize_gui.widgets.basics import Fold, column, frame, menu_text, tip
+from trainsize_gui.widgets.basics import Fold, button, column, frame, menu_text, tip
 
 Columns = Callable[[Dataset], Iterable[Column]]
 
@@ -204,3 +215,46 @@ class ColumnsField(Field):
     def _ticked(self) -> tuple[str, ...]:
         items = (self.names.item(at) for at in range(self.names.count()))
         return tuple(item.text() for item in items if item.checkState() is Qt.CheckState.Checked)
+
+
+class LinesField(Field):
+    def __init__(self, spelling: Spelling) -> None:
+        self.edit = QPlainTextEdit(tabChangesFocus=True)
+        super().__init__(self.edit)
+        self._spelling = spelling
+        self.edit.setFixedHeight(110)
+        self.edit.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.edit.textChanged.connect(self.changed)
+
+    def value(self) -> Any:
+        return self._spelling.parse(self.edit.toPlainText())
+
+    def set_value(self, value: Any) -> None:
+        with QSignalBlocker(self.edit):
+            self.edit.setPlainText(self._spelling.spell(value))
+
+
+class FileField(Field):
+    def __init__(self) -> None:
+        self.button = button("", self._choose)
+        super().__init__(self.button)
+        self._path: str | None = None
+
+    def value(self) -> str | None:
+        return self._path
+
+    def set_value(self, value: Any) -> None:
+        self._path = value
+        name = words.shortened(Path(value).name, 30) if value else "Choose a file…"
+        self.button.setText(menu_text(name))
+
+    def _choose(self) -> None:
+        if path := ask_for_table(self, "Choose a table", Path(self._path or "").parent):
+            self.set_value(str(path))
+            self.changed.emit()
+
+
+def ask_for_table(parent: QWidget, title: str, folder: Path, also: str = "") -> Path | None:
+    kinds = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)}{also});;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), kinds)
+    return Path(name) if name else None

@@ -46,7 +46,7 @@ class Form(QWidget):
         meaning: str,
         when: Callable[[], object] | None = None,
     ) -> F:
-        """Add a field for the settings at `paths`, shown only `when` it matters.
+        """Add a field for the settings at `paths`, if any, shown only `when` it matters.
 
         Its one-line meaning is a tooltip, and stands under the field inside a fold.
         """
@@ -60,10 +60,11 @@ class Form(QWidget):
         if title:
             field.control.setAccessibleName(title)
         field.control.setAccessibleDescription(meaning)
-        path = paths.split()[0]
+        path = paths.partition(" ")[0]
         self._entries[path] = _Entry(paths.split(), field, block, error, self._fold, when)
         self._into.addWidget(block)
-        field.set_value(value_at(self._defaults, path))
+        if path:
+            field.set_value(value_at(self._defaults, path))
         field.changed.connect(lambda: self._on_change(path))
         self.refresh()
         return field
@@ -90,7 +91,7 @@ class Form(QWidget):
         try:
             for path, entry in self._entries.items():
                 try:
-                    if entry.when is None or entry.when():
+                    if path and (entry.when is None or entry.when()):
                         values |= dict.fromkeys(entry.paths, entry.field.value())
                 except InputError as error:
                     raise InputError(str(error), path) from error
@@ -102,7 +103,8 @@ class Form(QWidget):
 
     def show_settings(self, settings: Any) -> None:
         for path, entry in self._entries.items():
-            entry.field.set_value(value_at(settings, path))
+            if path:
+                entry.field.set_value(value_at(settings, path))
             entry.error.hide()
         self.refresh()
 

@@ -6,13 +6,8 @@ import time
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from trainsize_engine.jobs import Update
+from trainsize_engine.words import duration
 from trainsize_gui.widgets.basics import button, column, label, tip
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(round(seconds), 1)} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 class Progress(QWidget):

@@ -131,6 +131,8 @@ class CardTableView(PlainTable):
             self.text_width([table.headers[at], *(str(r[at]) for r in sample)], 560)
             for at in columns
         ]
+        if table.shades:
+            widths[1:] = [max(width, 84 if len(widths) < 9 else 0) for width in widths[1:]]
         for at, width in enumerate(widths):
             self.setColumnWidth(at, width)
         self.natural_width = sum(widths) + 12 * (len(table.rows) > most_rows)

@@ -4,10 +4,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from trainsize_engine.analysis import Settings
+from trainsize_engine.comparison.settings import (
+    ComparisonSettings,
+    DisagreementCounts,
+    ErrorCounts,
+    MatrixCounts,
+    PredictionsSettings,
+    Scheme,
+    ScoresSettings,
+    Test,
+)
+from trainsize_engine.learning.entries import ENTRIES
+from trainsize_engine.learning.preparation import Balance
 from trainsize_engine.sizing.sizing import SizingSettings
 from trainsize_engine.sizing.sweep import SweepSettings
+from trainsize_engine.stats.intervals import IntervalMethod, Side
 from trainsize_engine.stats.scores import Metric
-from trainsize_engine.typed import NAMES, NUMBER, TEXT, WHOLE, Spelling, list_of, one_of
+from trainsize_engine.stats.significance import Correction
+from trainsize_engine.typed import MATRIX, NAMES, NUMBER, TEXT, WHOLE, Spelling, list_of, one_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,7 @@ class Option:
     paths: str
     spelling: Spelling | None
     help: str
+    required: bool = False
 
     def under(self, prefix: str) -> "Option":
         return Option(self.flag, f"{prefix}.{self.paths}", self.spelling, self.help)
@@ -25,10 +40,14 @@ class Option:
 
 @dataclass(frozen=True)
 class Command:
+    """Where several share a name, the one whose `switch` is given is meant."""
+
     name: str
     help: str
     defaults: Settings
     options: tuple[Option, ...]
+    switch: str | None = None
+    needs_file: bool = True
 
 
 def _separator(text: str) -> Any:
@@ -61,6 +80,22 @@ _CELLS = (
     Option("--simulate", "simulate", None, "whether to draw the simulated points"),
 )
 
+_METRIC = Option("--metric", "metric", one_of(Metric), ", ".join(Metric))
+_LEVEL = (
+    Option("--confidence", "inference.level.confidence", NUMBER, "the confidence level"),
+    Option("--side", "inference.level.side", one_of(Side), ", ".join(Side)),
+    Option("--interval", "inference.interval", one_of(IntervalMethod), ", ".join(IntervalMethod)),
+)
+_MARGIN = Option("--within", "inference.within", NUMBER, "δ: the margin of equivalence")
+_INFERENCE = (
+    *_LEVEL,
+    _MARGIN,
+    Option("--test", "inference.test", one_of(Test), ", ".join(Test)),
+    Option("--correction", "inference.correction", one_of(Correction), ", ".join(Correction)),
+)
+_MATRIX = Spelling(MATRIX.parse, lambda rows: "/".join(",".join(map(str, r)) for r in rows))
+_COMPARE = "judge results that were made elsewhere"
+
 COMMANDS = (
     Command(
         "sweep",
@@ -74,7 +109,7 @@ COMMANDS = (
         SizingSettings(sweep=SweepSettings(simulate=False)),
         (
             Option("--models", "curves.models", NAMES, "the models to train"),
-            Option("--metric", "curves.metric", one_of(Metric), ", ".join(Metric)),
+            _METRIC.under("curves"),
             Option("--within", "curves.within", NUMBER, "δ: the loss that is close enough"),
             _SIZES.under("curves"),
             Option("--repeats", "curves.repeats", WHOLE, "repeats for each size"),
@@ -83,5 +118,86 @@ COMMANDS = (
             *(option.under("sweep") for option in _CELLS),
             Option("--sweep-sizes", "sweep.sizes", _SIZES.spelling, "the sizes of the sweep"),
         ),
+    ),
+    Command(
+        "evaluate",
+        "how good some models are, and which is better",
+        ComparisonSettings(),
+        (
+            Option("--models", "models", ENTRIES, "such as logistic,knn:neighbours=1/5+smote"),
+            _METRIC,
+            Option("--scheme", "splitting.scheme", one_of(Scheme), ", ".join(Scheme)),
+            Option("--folds", "splitting.folds", WHOLE, "folds or blocks"),
+            Option("--repeats", "splitting.repeats", WHOLE, "repeats, or bootstrap samples"),
+            Option("--test-share", "splitting.test_share", NUMBER, "the share to hold out"),
+            Option("--date-column", "splitting.date_column", TEXT, "test on its latest rows"),
+            Option("--test-file", "splitting.test_file", TEXT, "test on this file's rows"),
+            _SEED.under("splitting"),
+            Option("--balance", "preparation.balance", one_of(Balance), ", ".join(Balance)),
+            Option("--noise", "preparation.noise", NUMBER, "add copies with this much noise"),
+            Option("--images", "preparation.images", None, "add altered copies of images"),
+            Option("--tune", "preparation.tune", None, "search each model's grid"),
+            *_INFERENCE,
+        ),
+    ),
+    Command(
+        "compare",
+        _COMPARE,
+        PredictionsSettings(),
+        (
+            Option("--predictions", "columns", NAMES, "columns of classes or probabilities"),
+            _METRIC,
+            *_INFERENCE,
+        ),
+    ),
+    Command(
+        "compare",
+        _COMPARE,
+        ScoresSettings(),
+        (
+            Option("--scores", "columns", NAMES, "columns of scores, with a row a data set"),
+            Option("--lower-is-better", "lower_is_better", None, "as with error rates"),
+            *_INFERENCE,
+        ),
+        "--scores",
+    ),
+    Command(
+        "compare",
+        _COMPARE,
+        ErrorCounts(),
+        (
+            Option("--errors", "errors", WHOLE, "a count of errors, with no file"),
+            Option("--rows", "rows", WHOLE, "the test rows among which they were counted", True),
+            *_LEVEL,
+        ),
+        "--errors",
+        needs_file=False,
+    ),
+    Command(
+        "compare",
+        _COMPARE,
+        MatrixCounts(),
+        (
+            Option("--matrix", "matrix", _MATRIX, "a confusion matrix such as 20,5/10,15"),
+            Option("--classes", "classes", NAMES, "the names of its classes"),
+            *_LEVEL,
+        ),
+        "--matrix",
+        needs_file=False,
+    ),
+    Command(
+        "compare",
+        _COMPARE,
+        DisagreementCounts(),
+        (
+            Option("--only-first", "only_first", WHOLE, "rows that only model A got right"),
+            Option("--only-second", "only_second", WHOLE, "rows that only model B got right", True),
+            Option("--both-right", "both_right", WHOLE, "rows that both got right", True),
+            Option("--both-wrong", "both_wrong", WHOLE, "rows that both got wrong", True),
+            *_LEVEL,
+            _MARGIN,
+        ),
+        "--only-first",
+        needs_file=False,
     ),
 )

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from trainsize_engine.cli.choices import add_choice_options
-from trainsize_engine.cli.options import COMMANDS, READING, Option
+from trainsize_engine.cli.options import COMMANDS, READING, Command, Option
 from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.errors import InputError
+from trainsize_engine.errors import InputError, require
 from trainsize_engine.typed import value_at, with_values
 from trainsize_engine.words import capitalised
 
@@ -24,15 +24,37 @@ def make_parser() -> ArgumentParser:
     parser = _Parser("trainsize-cli", description="The analyses of TrainSize, for scripts.")
     commands = parser.add_subparsers(dest="name", required=True, metavar="COMMAND")
     inspect = commands.add_parser("inspect", help="what is in a table, and how it was read")
-    inspect.add_argument("--seed", help="accepted for uniformity; reading uses no randomness")
-    _add_data_options(inspect)
-    for command in COMMANDS:
-        own = commands.add_parser(command.name, help=command.help, description=command.help)
-        own.set_defaults(command=command)
-        _add_options(own, "settings", command.options, command.defaults)
+    _add_common(inspect, [True], ())
+    for name, summary in {command.name: command.help for command in COMMANDS}.items():
+        own = commands.add_parser(name, help=summary, description=summary)
+        forms = [command for command in COMMANDS if command.name == name]
+        options = {o.flag: (o, form) for form in reversed(forms) for o in form.options}
+        group = own.add_argument_group("settings")
+        for option, form in options.values():
+            is_typed_in = option.required or option.flag == form.switch
+            _add_option(group, option, None if is_typed_in else form.defaults)
         own.add_argument("--workers", metavar="N", help="worker processes (default: one a core)")
-        _add_data_options(own)
+        _add_common(own, [form.needs_file for form in forms], options)
     return parser
+
+
+def chosen_command(given: Namespace) -> Command:
+    """The form of the command that the options ask for. Options of other forms are refused."""
+    forms = [command for command in COMMANDS if command.name == given.name]
+    switched = [form for form in forms if form.switch and getattr(given, form.switch) is not None]
+    command = next(iter(switched), forms[0])
+    usage = " ".join(filter(None, (command.name, command.switch)))
+    own = {option.flag for option in command.options}
+    for option in (option for form in forms for option in form.options):
+        is_given = getattr(given, option.flag) is not None
+        require(option.flag in own or not is_given, f"{option.flag} does not go with {usage}.")
+    for option in command.options:
+        require(not option.required or getattr(given, option.flag), f"{usage} needs {option.flag}.")
+    has_file = getattr(given, "file", None) is not None
+    require(
+        has_file == command.needs_file, f"{usage} {'takes no' if has_file else 'needs a'} FILE."
+    )
+    return command
 
 
 def read_settings(given: Namespace, options: Iterable[Option], defaults: T) -> T:
@@ -48,23 +70,26 @@ def read_settings(given: Namespace, options: Iterable[Option], defaults: T) -> T
     return with_values(defaults, values)
 
 
-def _add_data_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE")
+def _add_common(parser: ArgumentParser, needs_file: list[bool], flags: Iterable[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    add_choice_options(parser)
-    _add_options(parser, "reading", READING, ReadOptions())
+    if "--seed" not in flags:
+        parser.add_argument("--seed", metavar="N", help="has no effect: nothing here is random")
+    if any(needs_file):
+        parser.add_argument(
+            "file", type=Path, metavar="FILE", nargs=None if all(needs_file) else "?"
+        )
+        add_choice_options(parser)
+        group = parser.add_argument_group("reading")
+        for option in READING:
+            _add_option(group, option, ReadOptions())
 
 
-def _add_options(
-    parser: ArgumentParser, title: str, options: Iterable[Option], defaults: object
-) -> None:
-    group = parser.add_argument_group(title)
-    for option in options:
-        if option.spelling is None:
-            group.add_argument(
-                option.flag, dest=option.flag, action=BooleanOptionalAction, help=option.help
-            )
-            continue
-        default = value_at(defaults, option.paths.split()[0])
-        shown = f" (default: {option.spelling.spell(default)})" if default not in (None, ()) else ""
-        group.add_argument(option.flag, dest=option.flag, metavar="VALUE", help=option.help + shown)
+def _add_option(group: Any, option: Option, defaults: object | None) -> None:
+    if option.spelling is None:
+        group.add_argument(
+            option.flag, dest=option.flag, action=BooleanOptionalAction, help=option.help
+        )
+        return
+    default = defaults and value_at(defaults, option.paths.split()[0])
+    shown = f" (default: {option.spelling.spell(default)})" if default not in (None, ()) else ""
+    group.add_argument(option.flag, dest=option.flag, metavar="VALUE", help=option.help + shown)

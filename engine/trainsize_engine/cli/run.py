@@ -5,10 +5,10 @@ import time
 from argparse import Namespace
 from typing import TypeVar
 
-from trainsize_engine.analysis import analyse
+from trainsize_engine.analysis import analyse, slow_warning
 from trainsize_engine.cli.choices import read_choices
 from trainsize_engine.cli.options import READING
-from trainsize_engine.cli.parser import read_settings
+from trainsize_engine.cli.parser import chosen_command, read_settings
 from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.data.loading import read_file
@@ -30,24 +30,30 @@ def run(given: Namespace) -> str:
     if given.name == "inspect":
         dataset = _open(given)
         return as_json(dataset_summary(dataset)) if given.json else as_text(dataset_cards(dataset))
-    settings = read_settings(given, given.command.options, given.command.defaults)
+    command = chosen_command(given)
+    settings = read_settings(given, command.options, command.defaults)
     count = given.workers and WHOLE.parse(given.workers)
     require(count is None or 1 <= count <= 60, "Use 1 to 60 workers.")
     with LocalWorkers(count) as workers:
-        if given.name == "size":
+        if given.name in ("size", "evaluate"):
             workers.executor()  # they start while the file is read
-        dataset = _open(given)
-        if given.name == "size" and not given.no_target:
+        used = _open(given) if command.needs_file else None
+        if used and given.name == "size" and not given.no_target:
             require(
-                dataset.target or dataset.table.rows < 2,
+                used.target or used.table.rows < 2,
                 "No column holds classes to predict. Name one with --target, or use --no-target.",
             )
-        result = _with_progress(analyse(settings, dataset, workers))
+        if warning := slow_warning(settings, used, workers):
+            print(warning, file=sys.stderr)
+        result = _with_progress(analyse(settings, used, workers))
     if given.json:
-        notes = [note.text for note in dataset.notes]
-        target = dataset.target and dataset.target.name
-        return as_json(result_summary(result) | {"target": target, "notes": notes})
-    return as_text([*cards_of(result), *dataset_cards(dataset, brief=True)])
+        about = used and {
+            "target": used.target and used.target.name,
+            "notes": [n.text for n in used.notes],
+        }
+        return as_json(result_summary(result) | (about or {}))
+    about_data = dataset_cards(used, brief=True) if used and given.name != "compare" else []
+    return as_text([*cards_of(result, every_model=True), *about_data])
 
 
 def _open(given: Namespace) -> Dataset:

@@ -2,17 +2,24 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from trainsize_engine.analysis import Result
+from trainsize_engine.comparison.elsewhere import ScoreTable
+from trainsize_engine.comparison.evaluation import Evaluation
+from trainsize_engine.comparison.judging import judge_models
+from trainsize_engine.comparison.ranking import Outcome, Ranking
+from trainsize_engine.comparison.uncertainty import estimate, measures_of
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.sizing.curves import Curves
 from trainsize_engine.sizing.sizing import Sizing
 from trainsize_engine.sizing.sweep import Sweep, SweepCurve
 from trainsize_engine.sizing.verdict import Verdict, judge
+from trainsize_engine.stats.scores import confusion
 
 Summary = dict[str, Any]
 
@@ -49,6 +56,10 @@ def result_summary(result: Result) -> Summary:
 
 def _figures(result: Result) -> Summary:
     match result:
+        case Evaluation():
+            return _evaluation(result)
+        case ScoreTable():
+            return _ranking(result.ranking(), result.settings.inference.alpha)
         case Sweep():
             curves = [_sweep_curve(result, curve) for curve in result.curves]
             others = {"other_thresholds": curves[1:]} if curves[1:] else {}
@@ -96,6 +107,62 @@ def _curves(curves: Curves) -> Summary:
             ]
             for name, curve in curves.by_model.items()
         },
+    }
+
+
+def _evaluation(evaluation: Evaluation) -> Summary:
+    measures = {name: evaluation.measures(name) for name in evaluation.models}
+    classes, models = evaluation.classes, {}
+    for name, own in evaluation.models.items():
+        counts = confusion(evaluation.truth, measures[name].predicted, own.shares.shape[1])
+        models[name] = {
+            "confusion": counts if classes else None,
+            "metrics": {
+                measure: asdict(estimate(evaluation, measures[name], measure))
+                for measure in measures_of(evaluation, name)
+            },
+            "training_accuracy": None if own.training is None else own.training.mean(),
+        }
+    ranking, plan = judge_models(evaluation, measures), evaluation.plan
+    undecided: Summary = {"verdict": Outcome.NOT_ENOUGH_EVIDENCE, "best": None, "tests": []}
+    return {
+        "metric": evaluation.scorer.metric,
+        "classes": classes,
+        "positive": classes[evaluation.scorer.positive] if classes else None,
+        "tested_rows": evaluation.tested_rows,
+        **({"scheme": plan.scheme, "folds": plan.folds, "repeats": plan.repeats} if plan else {}),
+        "models": models,
+        "failures": evaluation.failures,
+        **(
+            _ranking(ranking, evaluation.settings.inference.alpha)
+            if ranking
+            else undecided
+            if len(models) > 1
+            else {}
+        ),
+    }
+
+
+def _ranking(ranking: Ranking, alpha: float) -> Summary:
+    tests = [asdict(test) | {"models": list(ranking.scores)} for test in ranking.overall]
+    for pair in ranking.pairs:
+        own = [asdict(test) | {"models": [pair.first, pair.second]} for test in pair.tests]
+        own[0]["corrected_p"] = pair.corrected_p
+        tests += own
+    return {
+        "verdict": ranking.outcome,
+        "best": ranking.leader if ranking.pairs[0].difference.mean else None,
+        "tests": tests,
+        "differences": [
+            {
+                "models": [pair.first, pair.second],
+                "value": pair.difference.mean,
+                **dict(zip(("low", "high"), pair.interval(alpha), strict=True)),
+                "verdict": pair.outcome,
+                "left_out": pair.left_out,
+            }
+            for pair in ranking.pairs
+        ],
     }
 
 

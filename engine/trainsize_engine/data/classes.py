@@ -14,6 +14,12 @@ from trainsize_engine.errors import require
 SMALL_CLASS = 10  # rows; a smaller class cannot be scored on its own
 
 
+def scorable(counts: Ints) -> tuple[int, ...]:
+    """The classes that count in means over classes: the small ones only if too few others do."""
+    large = np.flatnonzero(counts >= SMALL_CLASS)
+    return tuple((large if len(large) > 1 else np.flatnonzero(counts)).tolist())
+
+
 def is_measurement(column: Column) -> bool:
     """Whether a numeric column has too many values for each to be a class."""
     if not column.is_numeric or column.distinct <= 10:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from trainsize_engine import words
 from trainsize_engine.arrays import Flags, Floats, Ints
 from trainsize_engine.data import spellings
-from trainsize_engine.data.table import Column, Kind, Note, ReadOptions
+from trainsize_engine.data.table import Column, Kind, Note, ReadOptions, date_texts
 from trainsize_engine.errors import require
 
 _PROBE = 200  # distinct texts looked at before a whole column is parsed
@@ -54,9 +54,7 @@ def read_column(
     if not pa.types.is_dictionary(cells.type):
         if kind in (None, Kind.NUMBER):
             return _numeric(name, Kind.NUMBER, cells.to_numpy(), cells, [])
-        coded = pc.dictionary_encode(cells)
-        spelled = [words.number_text(value) for value in coded.dictionary.to_pylist()]
-        cells = pa.DictionaryArray.from_arrays(coded.indices, pa.array(spelled, pa.string()))
+        cells = as_text_cells(cells)
     index = cells.indices.to_numpy()
     counts = np.bincount(index, minlength=len(cells.dictionary))
     column = _Texts(name, spellings.tidy(cells.dictionary), index, counts)
@@ -72,6 +70,20 @@ def read_column(
                 return _numeric(name, candidate, values[index], cells, notes, values[counts > 0])
         require(kind is None, f"No value in {words.quoted(name)} can be read as a {kind}.")
     return _labelled(column, cells, options, kind)
+
+
+def as_text_cells(cells: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        return cells
+    coded = pc.dictionary_encode(cells)
+    spelled = [words.number_text(value) for value in coded.dictionary.to_pylist()]
+    return pa.DictionaryArray.from_arrays(coded.indices, pa.array(spelled, pa.string()))
+
+
+def date_cells(days: Floats) -> pa.Array:
+    coded = pc.dictionary_encode(pa.array(days))
+    spelled = pa.array(date_texts(coded.dictionary.to_numpy()), pa.string())
+    return pa.DictionaryArray.from_arrays(coded.indices, spelled)
 
 
 def _as_numbers(

@@ -10,10 +10,16 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from trainsize_engine import words
-from trainsize_engine.arrays import Flags, Ints
+from trainsize_engine.arrays import Flags, Floats, Ints
 from trainsize_engine.errors import InputError
 
 SECONDS_PER_DAY = 86_400
+
+
+def date_texts(days: Floats) -> list[str]:
+    seconds = np.round(np.nan_to_num(days) * SECONDS_PER_DAY).astype(np.int64)
+    texts = np.where(np.isnan(days), "", np.datetime_as_string(seconds.astype("datetime64[s]")))
+    return [text.replace("T", " ").removesuffix(" 00:00:00") for text in texts.tolist()]
 
 
 class Kind(StrEnum):
@@ -87,10 +93,8 @@ class Column:
         return [self.spell(value) for value in self._levels]
 
     def spell(self, value: float) -> str:
-        if self.kind is not Kind.DATE:
-            return words.number_text(value)
-        moment = np.datetime64(round(value * SECONDS_PER_DAY), "s")
-        return str(moment).replace("T", " ").removesuffix(" 00:00:00")
+        is_date = self.kind is Kind.DATE
+        return date_texts(np.array([value]))[0] if is_date else words.number_text(value)
 
     @cached_property
     def histogram(self) -> list[float]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from trainsize_engine.arrays import Floats, Ints, compact, stream
-from trainsize_engine.data.classes import SMALL_CLASS
+from trainsize_engine.data.classes import scorable
 from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.errors import require
 from trainsize_engine.stats.scores import Metric, Scorer, default_metric
@@ -52,12 +52,9 @@ class Problem:
         return len(self) if self.units is None else int(self.units.max()) + 1
 
     def scorer(self, metric: Metric | None) -> Scorer:
-        """Classes too small to score stay out of class means, if two others remain."""
-        scored = np.flatnonzero(self.class_counts >= SMALL_CLASS)
-        if len(scored) < 2:
-            scored = np.flatnonzero(self.class_counts)
-        metric = metric or default_metric(self.class_counts[scored])
-        return Scorer(metric, self.examples.classes, tuple(scored.tolist()), self.positive)
+        scored = scorable(self.class_counts)
+        metric = metric or default_metric(self.class_counts[list(scored)])
+        return Scorer(metric, self.examples.classes, scored, self.positive)
 
 
 def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
@@ -68,6 +65,12 @@ def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
         dataset.with_role(Role.FEATURE),
         "No usable column is left to learn from: all are IDs, free text, constant or "
         "ignored. Use one of them as an input, or open a table with more columns.",
+    )
+
+
+def levels_of(dataset: Dataset) -> Ints:
+    return np.array(
+        [0 if c.is_numeric else c.distinct + 1 for c in dataset.with_role(Role.FEATURE)]
     )
 
 
@@ -84,7 +87,8 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
         block = rows[start : start + 20_000]
         columns = np.array([c.values[block] if c.is_numeric else c.codes(block) for c in features])
         inputs[start : start + len(block)] = columns.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
-    levels = np.array([0 if c.is_numeric else c.distinct + 1 for c in features])
     units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
-    examples = Examples(inputs, classes.codes[rows].astype(np.intp), levels, len(classes.names))
+    examples = Examples(
+        inputs, classes.codes[rows].astype(np.intp), levels_of(dataset), len(classes.names)
+    )
     return Problem(examples, classes.positive, units, rows)

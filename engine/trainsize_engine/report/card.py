@@ -52,7 +52,8 @@ class CardTable:
 class Card:
     """`key` names the card's place, and stays the same while a result grows.
 
-    A table beside a chart holds the chart's numbers, and is shown on request.
+    A table beside a chart holds the chart's numbers, and is shown on request. `limits` say
+    what the answer does not cover, and `subject` names the one model that a card is about.
     """
 
     key: str
@@ -63,4 +64,4 @@ class Card:
     method: str = ""
     limits: tuple[str, ...] = ()
     is_headline: bool = False
-    is_narrow: bool = False
+    subject: str | None = None

@@ -12,7 +12,6 @@ from trainsize_engine.arrays import Floats, Ints
 # Renderers map these to their theme. Any other colour is "#rrggbb".
 INK, MUTED, ACCENT = "ink", "muted", "accent"
 PAGE_WIDTH, COLUMN_WIDTH = 6.5, 3.4  # inches
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
 
 
 class Style(Enum):
@@ -20,7 +19,6 @@ class Style(Enum):
     JOINED_DOTS = auto()
     DOTS = auto()
     DASHED = auto()
-    THICK = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +109,10 @@ class Chart:
             for s in self.series
             if s.named and np.isfinite(s.y).any()
         ]
+        # Labels of lines that end together keep their order, from the top down.
         return [
-            Mark(float(self.y.place([end.at])[0]), end.label, end.colour)
-            for end in (*ends, *self.levels)
+            Mark(float(self.y.place([end.at])[0]) - 1e-9 * at, end.label, end.colour)
+            for at, end in enumerate((*ends, *self.levels))
         ]
 
 
@@ -138,13 +137,17 @@ def stack_labels(
     placed: list[tuple[float, int]] = []
     for anchor, width in zip(anchors, widths, strict=True):
         sides = [left for left in (anchor - width, anchor) if low <= left <= high - width] or [low]
-        left = min(sides, key=lambda x: sum(x + 1 < other < x + width - 1 for other in anchors))
-        taken = {
-            row
-            for (other, row), other_width in zip(placed, widths, strict=False)
-            if other < left + width and left < other + other_width
-        }
-        placed.append((left, min(set(range(len(taken) + 1)) - taken)))
+        options = []
+        for left in sides:
+            taken = {
+                row
+                for (other, row), other_width in zip(placed, widths, strict=False)
+                if other < left + width and left < other + other_width
+            }
+            crossed = sum(left + 1 < other < left + width - 1 for other in anchors)
+            options.append((crossed, min(set(range(len(taken) + 1)) - taken), left))
+        _, row, left = min(options)
+        placed.append((left, row))
     return placed
 
 
@@ -152,7 +155,7 @@ def _padded(
     axis: Axis, values: Sequence[Floats | Ints], marks: Sequence[Mark], share: float
 ) -> tuple[float, float]:
     if axis.names:
-        return -0.6, len(axis.names) - 0.4
+        return -1.3, len(axis.names) - 0.4  # with room below for the labels of marks
     places = axis.place(np.concatenate([*values, [mark.at for mark in marks], axis.spans]))
     places = places[np.isfinite(places)]
     low, high = (float(places.min()), float(places.max())) if len(places) else (0.0, 1.0)

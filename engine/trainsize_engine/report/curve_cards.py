@@ -6,15 +6,14 @@ from trainsize_engine import words
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.report.card import Card, CardTable, Cell, whole
 from trainsize_engine.report.chart import INK, Axis, Chart, Mark, Series, Style
-from trainsize_engine.report.metrics import NAMES, score_axis, score_cell, score_text
+from trainsize_engine.report.metrics import NAMES, in_sentence, score_axis, score_cell, score_text
 from trainsize_engine.report.sweep_cards import rounded_size
 from trainsize_engine.sizing.curves import Curves
 from trainsize_engine.sizing.verdict import Answer, Verdict, judge, score_at, smooth
 
 
-def in_sentence(model: str) -> str:
-    label = MODELS[model].label
-    return label if label.startswith("Bayes") else label[0].lower() + label[1:]
+def _named(model: str) -> str:
+    return in_sentence(MODELS[model].label)
 
 
 def amount(curves: Curves, rows: int) -> str:
@@ -79,7 +78,7 @@ def _verdict(curves: Curves, answer: Answer) -> tuple[str, list[str]]:
     metric, within = curves.metric, curves.settings.within
     held = f"{curves.rows:,}" + (f" ({curves.subjects:,} subjects)" if curves.subjects else "")
     best = (
-        f"With {answer.largest:,} rows the best model, {in_sentence(answer.best_model)}, scores "
+        f"With {answer.largest:,} rows the best model, {_named(answer.best_model)}, scores "
         f"{score_text(metric, answer.best_score)}"
     )
     guess = f"guessing scores {score_cell(metric, curves.guess)}"
@@ -88,7 +87,7 @@ def _verdict(curves: Curves, answer: Answer) -> tuple[str, list[str]]:
         return f"About {amount(curves, answer.rows)} are enough", [
             _likely(curves, answer),
             f"You have {held}.",
-            f"With {answer.rows:,} rows the best model, {in_sentence(answer.model)}, scores "
+            f"With {answer.rows:,} rows the best model, {_named(answer.model)}, scores "
             f"{score_text(metric, answer.score)}; the best with {answer.largest:,} is "
             f"{score_cell(metric, answer.best_score)}.",
             *_cautions(curves, answer),
@@ -136,7 +135,7 @@ def _cautions(curves: Curves, answer: Answer) -> list[str]:
     if answer.largest < curves.rows / 2:
         return [f"Sizes above {answer.largest:,} rows were not tried."]
     return [
-        f"With far more rows, {in_sentence(name)} might do better: that curve is still rising."
+        f"With far more rows, {_named(name)} might do better: that curve is still rising."
         for name in curves.by_model
         if (own := judge(curves, name))
         and own.verdict is Verdict.MORE_HELPS
@@ -230,7 +229,7 @@ def _method(curves: Curves) -> str:
     dropped = [n for n in curves.by_model if n not in (*curves.contenders, *curves.failures)]
     if dropped:
         sentences.append(
-            f"Fewer fits were spent on {words.listed(map(in_sentence, dropped), 20)}, too far "
+            f"Fewer fits were spent on {words.listed(map(_named, dropped), 20)}, too far "
             "behind to change the answer."
         )
     sentences.append(

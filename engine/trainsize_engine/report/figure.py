@@ -24,7 +24,6 @@ _STYLES: dict[Style, dict[str, Any]] = {
     Style.JOINED_DOTS: {"linewidth": 1.4, "marker": "o", "markersize": 2.6},
     Style.DOTS: {"linestyle": "", "marker": "o", "markersize": 2.6, "alpha": 0.6},
     Style.DASHED: {"linewidth": 1.2, "linestyle": (0, (4, 2.5))},
-    Style.THICK: {"linewidth": 4, "marker": "o", "markersize": 5, "solid_capstyle": "round"},
 }
 # Fonts for scripts that DejaVu Sans lacks, on Linux, macOS and Windows.
 FALLBACK_FONTS = (
@@ -48,7 +47,7 @@ def render(
         "svg.fonttype": "none" if live_text else "path",
         "svg.hashsalt": "trainsize",
     }
-    height = 0.7 + 0.26 * len(chart.y.names) if chart.y.names else max(0.42 * width, 2.3)
+    height = 0.85 + 0.24 * len(chart.y.names) if chart.y.names else max(0.42 * width, 2.3)
     out = io.BytesIO()
     with _drawing, mpl.rc_context(style), warnings.catch_warnings(action="ignore"):
         figure = Figure((width, height), facecolor="white")

@@ -20,6 +20,10 @@ CHOICES = {
 _PERCENTAGES = (Metric.ACCURACY, Metric.BALANCED_ACCURACY)
 
 
+def in_sentence(label: str) -> str:
+    return label if label.startswith("Bayes") else label[:1].lower() + label[1:]
+
+
 def score_cell(metric: Metric, value: float | None) -> Cell:
     return percent(value) if metric in _PERCENTAGES else decimal(value)
 

@@ -19,7 +19,8 @@ def as_text(cards: Iterable[Card]) -> str:
     for card in cards:
         lines = [card.title, ("=" if card.is_headline else "-") * min(len(card.title), _WIDTH)]
         lines += [textwrap.fill(sentence, _WIDTH) for sentence in card.sentences]
-        if card.table:
+        # The points of a smooth curve are for plotting, not for reading.
+        if card.table and (card.chart is None or len(card.table.rows) <= 60):
             lines += ["", *_aligned(card.table)]
         if card.method:
             lines += ["", textwrap.fill(f"How this was computed: {card.method}", _WIDTH)]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from trainsize_engine import words
+from trainsize_engine.learning.models.registry import PALETTE
 from trainsize_engine.report.card import Card, CardTable, Cell, decimal, whole
-from trainsize_engine.report.chart import ACCENT, INK, PALETTE, Axis, Chart, Mark, Series, Style
+from trainsize_engine.report.chart import ACCENT, INK, Axis, Chart, Mark, Series, Style
 from trainsize_engine.sizing.spread import UNSEEN_SHARE, spread_limit
 from trainsize_engine.sizing.sweep import Sweep, SweepCurve, SweepVerdict
 

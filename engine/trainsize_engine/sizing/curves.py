@@ -7,7 +7,7 @@ import numpy as np
 from trainsize_engine.arrays import Floats, Ints
 from trainsize_engine.errors import require
 from trainsize_engine.learning.models.registry import DEFAULT_MODELS, check_models
-from trainsize_engine.sizing.sweep import check_seed, check_sizes
+from trainsize_engine.settings import check_seed, check_sizes, check_within
 from trainsize_engine.stats.scores import Metric
 
 
@@ -34,14 +34,6 @@ class CurveSettings:
             self.test_rows is None or self.test_rows >= 2, "Use at least 2 test rows.", "test_rows"
         )
         check_seed(self.seed)
-
-
-def check_within(within: float) -> None:
-    require(
-        0 < within < 0.5,
-        "“Close enough” is a fraction above 0 and below 0.5: one point is 0.01.",
-        "within",
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.models.base import Work
 from trainsize_engine.learning.models.registry import MODELS
-from trainsize_engine.learning.problem import Problem, make_problem
+from trainsize_engine.learning.problem import Problem, levels_of, make_problem
 from trainsize_engine.learning.workers import Failure, Workers
 from trainsize_engine.sizing import plan
 from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
@@ -46,6 +46,15 @@ def measure_curves(
         if settings.repeats is None:
             yield from run.refine()
     return replace(run.snapshot(), complete=True)
+
+
+def curve_seconds(dataset: Dataset, settings: CurveSettings, model: str) -> float:
+    """About how long the first repeats of one model's curve take, on one core."""
+    rows, classes = len(dataset.used_rows), len(dataset.require_classes().names)
+    largest, test_rows = min(rows - rows // ROUND, _ALWAYS_UP_TO), min(rows // ROUND, 10_000)
+    sizes = settings.sizes or [largest >> halvings for halvings in range(8)]
+    works = (Work.of(levels_of(dataset), classes, size, test_rows) for size in sizes)
+    return (settings.repeats or ROUND) * sum(map(MODELS[model].seconds, works))
 
 
 class _Run:
@@ -84,7 +93,9 @@ class _Run:
         )
         self.seconds = {
             name: [
-                MODELS[name].seconds(Work.of(problem.examples, size, self.test_rows))
+                MODELS[name].seconds(
+                    Work.of(problem.examples.levels, len(names), size, self.test_rows)
+                )
                 for size in self.sizes.tolist()
             ]
             for name in models

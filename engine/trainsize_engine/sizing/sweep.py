@@ -11,11 +11,11 @@ from trainsize_engine.data.table import Column
 from trainsize_engine.errors import require
 from trainsize_engine.jobs import Job, Update, part
 from trainsize_engine.learning.problem import check_learnable
+from trainsize_engine.settings import check_seed, check_sizes
 from trainsize_engine.sizing import spread
 from trainsize_engine.sizing.cells import Cells, cell_of_rows, choose_columns, pool
 from trainsize_engine.sizing.samples import GrowingSamples
 
-MAX_SIZE = 10**9
 _POINTS = 40
 _CHAIN = (
     64  # sizes through which samples grow before they start afresh; a stopped sweep resumes there
@@ -57,18 +57,6 @@ class SweepSettings:
         require(2 <= self.samples <= 10**6, "Draw 2 to 1,000,000 samples.", "samples")
         check_sizes(self.sizes, most=10_000)
         check_seed(self.seed)
-
-
-def check_sizes(sizes: tuple[int, ...] | None, most: int) -> None:
-    require(
-        sizes is None or (0 < len(sizes) <= most and 1 <= min(sizes) <= max(sizes) <= MAX_SIZE),
-        f"Give 1 to {most:,} sizes, each from 1 to {MAX_SIZE:,} rows.",
-        "sizes",
-    )
-
-
-def check_seed(seed: int) -> None:
-    require(0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}.", "seed")
 
 
 @dataclass(frozen=True, eq=False)

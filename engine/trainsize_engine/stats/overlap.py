@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from trainsize_engine.arrays import Floats
+from trainsize_engine.stats.significance import Significance
 
 
 def inflation(repeats: int, test_over_train: float) -> float:
@@ -23,7 +24,7 @@ class MeanEstimate:
 
     mean: float
     error: float
-    df: int
+    df: float
 
     @property
     def t(self) -> float:
@@ -45,3 +46,19 @@ def corrected_mean(values: Floats, test_over_train: float) -> MeanEstimate:
         return MeanEstimate(float(values.mean()), np.inf, 1)
     error = float(values.std(ddof=1)) * inflation(len(values), test_over_train)
     return MeanEstimate(float(values.mean()), error, len(values) - 1)
+
+
+def t_test(name: str, estimate: MeanEstimate) -> Significance:
+    details = {"df": estimate.df} if np.isfinite(estimate.df) else {}
+    p = 2 * float(scipy.special.stdtr(estimate.df, -abs(estimate.t)))
+    return Significance(name, estimate.t, p, details)
+
+
+def five_by_two(differences: Floats) -> Significance:
+    """Alpaydin's (1999) combined F for five repeats of two folds, with Dietterich's t."""
+    variance = float(differences.var(axis=1, ddof=1).mean())
+    first = t_test("", MeanEstimate(float(differences[0, 0]), variance**0.5, 5))
+    squares = float((differences**2).mean())
+    f = squares / variance if variance else np.inf if squares else 0
+    details = {"Dietterich's t": first.statistic, "its p": first.p}
+    return Significance("5×2 cross-validated F", f, float(scipy.special.fdtrc(10, 5, f)), details)

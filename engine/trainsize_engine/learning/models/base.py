@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats
+from trainsize_engine.arrays import Floats, Ints
 from trainsize_engine.errors import require
 from trainsize_engine.learning.encoding import DENSE_LEVELS
 from trainsize_engine.learning.problem import Examples
@@ -47,9 +47,9 @@ class Work:
     classes: int
 
     @classmethod
-    def of(cls, examples: Examples, train: int, test: int) -> "Work":
-        width = int(np.clip(examples.levels - 1, 1, DENSE_LEVELS).sum())
-        return cls(train, test, len(examples.levels), width, examples.classes)
+    def of(cls, levels: Ints, classes: int, train: int, test: int) -> "Work":
+        width = int(np.clip(levels - 1, 1, DENSE_LEVELS).sum())
+        return cls(max(train, 1), test, len(levels), width, classes)
 
     @property
     def outputs(self) -> int:
@@ -67,6 +67,7 @@ class Model:
     fit: Fit
     seconds: Callable[[Work], float]
     parameters: tuple[Parameter, ...] = ()
+    gives_probabilities: bool = True
 
     def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Predict:
         """Fit, and give probabilities for all classes, even those that training lacks."""
@@ -83,6 +84,12 @@ class Model:
             return result
 
         return probabilities
+
+
+def fit_majority(train: Examples, values: Values, seed: int) -> Predict:
+    # Not the class shares: they differ between folds, which would rank the pooled rows.
+    answer = np.eye(train.classes)[np.bincount(train.labels).argmax()]
+    return lambda inputs: np.tile(answer, (len(inputs), 1))
 
 
 def softmax(scores: Floats) -> Floats:

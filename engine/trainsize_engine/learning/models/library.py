@@ -8,7 +8,7 @@ import numpy as np
 from trainsize_engine.arrays import Floats
 from trainsize_engine.errors import InputError
 from trainsize_engine.learning.encoding import Encoder
-from trainsize_engine.learning.models.base import Predict, Values
+from trainsize_engine.learning.models.base import Predict, Values, softmax
 from trainsize_engine.learning.problem import Examples
 
 
@@ -62,3 +62,56 @@ def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
         return np.column_stack([1 - shares, shares]) if train.classes == 2 else shares
 
     return predict
+
+
+def fit_tree(train: Examples, values: Values, seed: int) -> Predict:
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(
+        min_samples_leaf=_leaf(train, values), max_depth=int(values["depth"]), random_state=seed
+    )
+    return _fitted(tree, train, Encoder(train).dense)
+
+
+def fit_forest(train: Examples, values: Values, seed: int) -> Predict:
+    from sklearn.ensemble import RandomForestClassifier
+
+    forest = RandomForestClassifier(
+        int(values["trees"]), min_samples_leaf=_leaf(train, values), random_state=seed
+    )
+    return _fitted(forest, train, Encoder(train).dense)
+
+
+def _leaf(train: Examples, values: Values) -> int:
+    """A handful of rows can still be split."""
+    return max(1, min(int(values["leaf"]), len(train.labels) // 4))
+
+
+def fit_svm(train: Examples, values: Values, seed: int) -> Predict:
+    from sklearn.svm import SVC
+
+    encoder = Encoder(train)
+    inputs = encoder.dense(train.inputs, np.float64)
+    gamma = values["sharpness"] / max(float(inputs.var(axis=0).sum()), 1e-9)
+    machine = SVC(C=values["c"], gamma=gamma).fit(inputs, train.labels)
+
+    def predict(asked: Floats) -> Floats:
+        margins = machine.decision_function(encoder.dense(asked, np.float64))
+        return softmax(np.column_stack([-margins, margins]) if train.classes == 2 else margins)
+
+    return predict
+
+
+def fit_neural_net(train: Examples, values: Values, seed: int) -> Predict:
+    from sklearn.neural_network import MLPClassifier
+
+    # Small tables need every row and many passes; large ones stop when held-out rows do not gain.
+    is_large = len(train.labels) >= 3000 and np.bincount(train.labels).min() >= 2
+    network = MLPClassifier(
+        (int(values["units"]),),
+        alpha=values["penalty"],
+        learning_rate_init=0.003,
+        early_stopping=bool(is_large),
+        random_state=seed,
+    )
+    return _fitted(network, train, Encoder(train).dense)

@@ -1,15 +1,26 @@
 """Every model that the program offers. To add one, add an entry here."""
 
 from collections.abc import Iterable
+from itertools import cycle
 
 from trainsize_engine import words
 from trainsize_engine.errors import require
-from trainsize_engine.learning.models.base import Model, Parameter
+from trainsize_engine.learning.models.base import Model, Parameter, fit_majority
 from trainsize_engine.learning.models.bayes import fit_naive_bayes
-from trainsize_engine.learning.models.library import fit_boosting, fit_logistic
+from trainsize_engine.learning.models.library import (
+    fit_boosting,
+    fit_forest,
+    fit_logistic,
+    fit_neural_net,
+    fit_svm,
+    fit_tree,
+)
 from trainsize_engine.learning.models.neighbours import fit_neighbours
+from trainsize_engine.learning.models.network import fit_network
 
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
+_SMOOTHING = Parameter("smoothing", "Smoothing", 1.0, 1e-6, 100, (0.1, 1, 10))
 _ALL = (
     Model(
         "boosting",
@@ -57,11 +68,86 @@ _ALL = (
         "naive Bayes with normal curves for numbers and smoothed counts for categories",
         fit_naive_bayes,
         lambda w: 0.001 + (w.train + w.test) * w.columns * (2e-8 + 2e-9 * w.classes),
-        (Parameter("smoothing", "Smoothing", 1.0, 1e-6, 100, (0.1, 1, 10)),),
+        (_SMOOTHING,),
+    ),
+    Model(
+        "bayes-net",
+        "Bayesian network",
+        "#D55E00",
+        "a Bayesian network (tree-augmented naive Bayes, with numbers cut into ranges)",
+        fit_network,
+        lambda w: (
+            0.003 + (w.train + w.test) * w.columns * (1e-7 + 1e-8 * w.classes) + 2e-4 * w.columns
+        ),
+        (Parameter("bins", "Ranges for numbers", 5, 2, 30, (3, 5, 10)), _SMOOTHING),
+    ),
+    Model(
+        "tree",
+        "Decision tree",
+        "#999933",
+        "a decision tree (scikit-learn)",
+        fit_tree,
+        lambda w: 0.002 + w.train * (1.5e-6 * w.columns + 2e-8 * w.width) * 0.4,
+        (
+            Parameter("leaf", "Fewest rows in a leaf", 5, 1, 100_000, (1, 5, 20, 100)),
+            Parameter("depth", "Greatest depth", 100, 1, 1000),
+        ),
+    ),
+    Model(
+        "forest",
+        "Random forest",
+        "#56B4E9",
+        "a random forest (scikit-learn)",
+        fit_forest,
+        lambda w: 0.15 + w.train * 2.5e-5 * w.width**0.5 + 2e-5 * w.test,
+        (
+            Parameter("trees", "Trees", 100, 1, 5000),
+            Parameter("leaf", "Fewest rows in a leaf", 1, 1, 100_000, (1, 5, 20)),
+        ),
+    ),
+    Model(
+        "svm",
+        "Support vector machine",
+        "#882255",
+        "a support vector machine with a radial kernel (scikit-learn)",
+        fit_svm,
+        lambda w: 0.003 + w.train * (w.train + w.test) * (1.2e-8 + 3e-10 * w.width),
+        (
+            Parameter("c", "Flexibility (C)", 1.0, 1e-6, 1e6, (0.1, 1, 10)),
+            Parameter("sharpness", "Kernel sharpness", 1.0, 1e-6, 1e6, (0.3, 1, 3)),
+        ),
+        gives_probabilities=False,
+    ),
+    Model(
+        "neural-net",
+        "Neural network",
+        "#7F5FD0",
+        "a neural network with one hidden layer (scikit-learn)",
+        fit_neural_net,
+        lambda w: 0.05 + max(min(w.train, 3000) * 8, w.train) * (7e-5 + 4e-7 * w.width),
+        (
+            Parameter("units", "Hidden units", 100, 1, 2000, (20, 100)),
+            Parameter("penalty", "Weight penalty", 0.01, 0, 100, (0.001, 1)),
+        ),
+    ),
+    Model(
+        "majority",
+        "Always the largest class",
+        "#8a8f99",
+        "always guessing the largest class",
+        fit_majority,
+        lambda w: 0.001,
     ),
 )
 MODELS = {model.name: model for model in _ALL}
 DEFAULT_MODELS = ("boosting", "logistic", "knn", "naive-bayes")
+
+
+def distinct_colours(names: Iterable[str]) -> list[str]:
+    """Each model's own colour. A model that is entered again borrows one that is free."""
+    own = [MODELS[name].colour for name in names]
+    free = cycle([model.colour for model in _ALL if model.colour not in own] or PALETTE)
+    return [next(free) if colour in own[:at] else colour for at, colour in enumerate(own)]
 
 
 def check_models(names: Iterable[str]) -> None:

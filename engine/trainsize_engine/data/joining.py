@@ -1,0 +1,63 @@
+"""Put the rows of a second table under those of a data set."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from trainsize_engine import words
+from trainsize_engine.data.dataset import Dataset, Role
+from trainsize_engine.data.kinds import as_text_cells, date_cells, read_column
+from trainsize_engine.data.roles import arrange
+from trainsize_engine.data.table import Column, Kind, Table
+from trainsize_engine.errors import InputError, require
+
+
+def with_rows_of(dataset: Dataset, more: Table) -> Dataset:
+    """Columns are matched by name, and keep their kinds and roles. Ignored ones may be absent."""
+    table = dataset.table
+    theirs = {column.name.casefold(): column for column in more.columns}
+    theirs |= {column.name: column for column in more.columns}
+    if not (table.has_header and more.has_header) and len(more.columns) == len(table.columns):
+        theirs = {a.name: b for a, b in zip(table.columns, more.columns, strict=True)}
+    matched = {c.name: theirs.get(c.name) or theirs.get(c.name.casefold()) for c in table.columns}
+    lacking = [n for n, c in matched.items() if c is None and dataset.roles[n] is not Role.IGNORED]
+    require(
+        not lacking,
+        f"{words.quoted(more.name)} has no column {words.names(lacking)}. Use a file with the "
+        f"same columns as {words.quoted(table.name)}.",
+    )
+    columns = tuple(_joined(column, matched[column.name], table, more) for column in table.columns)
+    checksum = hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest()
+    classes = dataset.classes
+    choices = replace(
+        dataset.choices,
+        roles=dataset.roles,
+        no_target=dataset.target is None,
+        positive=classes.names[classes.positive]
+        if classes and not dataset.choices.cut_into
+        else None,
+    )
+    return arrange(replace(table, columns=columns, path=None, checksum=checksum), choices)
+
+
+def _joined(ours: Column, theirs: Column | None, table: Table, more: Table) -> Column:
+    if theirs is None or not theirs.distinct:
+        added = pa.array(np.full(more.rows, np.nan))
+    elif ours.is_numeric:
+        options = replace(more.options, separator=more.separator)
+        try:
+            read = read_column(theirs.name, theirs.cells, options, more.decimal, ours.kind)
+        except InputError as error:
+            raise InputError(f"In {words.quoted(more.name)}: {error}") from error
+        added = pa.array(read.values)
+    else:
+        added = theirs.cells
+    if ours.is_numeric:
+        # Each file has its own spellings of numbers and dates, so their values are joined.
+        values = pa.concat_arrays([pa.array(ours.values), added])
+        cells = date_cells(values.to_numpy()) if ours.kind is Kind.DATE else values
+        return read_column(ours.name, cells, table.options, None, ours.kind)
+    cells = pa.chunked_array([as_text_cells(ours.cells), as_text_cells(added)]).combine_chunks()
+    return read_column(ours.name, cells, table.options, None, ours.kind)

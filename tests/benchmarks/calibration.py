@@ -1,0 +1,116 @@
+"""How often the default comparison is wrong, by seeded simulation.
+
+Two copies of a learner each see their own half of the columns. With equally telling halves there
+is no true difference; otherwise one half is made to score 2 points more. A learner's true score
+is its mean on fresh rows, over fresh training sets of the size that the folds train on.
+
+    uv run python -m tests.benchmarks.calibration [--runs N]
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from trainsize_engine.arrays import stream
+from trainsize_engine.comparison.evaluation import Evaluation, Predicted
+from trainsize_engine.comparison.judging import judge_models
+from trainsize_engine.comparison.settings import ComparisonSettings, Splitting
+from trainsize_engine.comparison.splits import Splits, plan_splits
+from trainsize_engine.comparison.uncertainty import estimate
+from trainsize_engine.learning.models.registry import MODELS
+from trainsize_engine.learning.problem import Examples, Problem
+from trainsize_engine.stats.measures import Measures
+
+COLUMNS = 4
+MEASURES = ("accuracy", "auc", "sensitivity", "specificity", "f_score", "mcc")
+CASES = (
+    ("naive-bayes", 200, 0.5),
+    ("naive-bayes", 1000, 0.15),
+    ("knn", 1000, 0.5),
+    ("logistic", 3000, 0.15),
+    ("tree", 1000, 0.5),
+    ("naive-bayes", 10_000, 0.5),
+)
+
+
+def draw(rows, share, shift, rng):
+    labels = (rng.random(rows) < share).astype(int)
+    inputs = rng.normal(size=(rows, COLUMNS)) + shift * labels[:, None]
+    return Examples(inputs, labels, np.zeros(COLUMNS, int), 2)
+
+
+def truth(model, rows, share, shift, fits=150):
+    rng, scores = stream(7), []
+    for _ in range(fits):
+        predict, fresh = (
+            MODELS[model].train(draw(rows * 9 // 10, share, shift, rng)),
+            draw(5000, share, shift, rng),
+        )
+        measures = Measures(fresh.labels, predict(fresh.inputs), (0, 1), 1)
+        scores.append([measures.of(name).value for name in MEASURES])
+    return dict(zip(MEASURES, np.mean(scores, axis=0), strict=True))
+
+
+def one_run(model, rows, share, shift, better_shift, seed):
+    rng = stream(seed, rows)
+    first = draw(rows, share, shift, rng)
+    problem = Problem(first, 1, None, np.arange(rows))
+    plan = plan_splits(Splitting(), rows, rows, False)
+    splits = Splits(problem, plan.scheme, plan.folds, plan.repeats, 0.25, seed)
+    folds = [splits[at] for at in range(len(splits))]
+    models = {}
+    for name, own in (("first", shift), ("twin", shift), ("better", better_shift)):
+        examples = replace(
+            first, inputs=rng.normal(size=(rows, COLUMNS)) + own * first.labels[:, None]
+        )
+        shares = [MODELS[model].train(examples.take(a))(examples.inputs[b]) for a, b in folds]
+        models[name] = Predicted(name, "", np.concatenate(shares))
+    tested = np.concatenate([test for _, test in folds])
+    evaluation = Evaluation(
+        ComparisonSettings(),
+        ("no", "yes"),
+        problem.scorer(None),
+        first.labels[tested],
+        tested,
+        models,
+        np.repeat(np.arange(len(folds)), [len(test) for _, test in folds]),
+        plan=plan,
+        test_over_train=1 / (plan.folds - 1),
+    )
+    measures = {name: evaluation.measures(name) for name in models}
+    twin, better = (
+        judge_models(evaluation, {n: measures[n] for n in ("first", other)})
+        for other in ("twin", "better")
+    )
+    intervals = [estimate(evaluation, measures[n], m) for n in ("first", "twin") for m in MEASURES]
+    found = better.outcome == "better" and better.leader == "better"
+    return twin.outcome == "better", found, [(each.low, each.high) for each in intervals]
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--runs", type=int, default=400)
+    runs = parser.parse_args().runs
+    print("learner, rows, positives | false 'better' | 2 points found | coverage of", *MEASURES)
+    for model, rows, share in CASES:
+        shift, metric = 0.7, "accuracy" if share == 0.5 else "auc"
+        true = truth(model, rows, share, shift)
+        slope = (truth(model, rows, share, shift + 0.07)[metric] - true[metric]) / 0.07
+        results = Parallel(n_jobs=-1)(
+            delayed(one_run)(model, rows, share, shift, shift + 0.02 / slope, seed)
+            for seed in range(runs)
+        )
+        false, found, bounds = (np.array(each) for each in zip(*results, strict=True))
+        bounds, values = bounds.reshape(-1, len(MEASURES), 2), np.array([*true.values()])
+        coverage = ((bounds[..., 0] <= values) & (values <= bounds[..., 1])).mean(axis=0)
+        shares = " ".join(f"{each:.1%}" for each in coverage)
+        print(
+            f"{model}, {rows}, {share:.0%} | {false.mean():.1%} | {found.mean():.1%} | {shares}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""The Comparison tab: an analysis tab whose confusion matrix can be explored."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QSlider
+
+from trainsize_engine import words
+from trainsize_engine.comparison.evaluation import Evaluation
+from trainsize_engine.jobs import single_step
+from trainsize_engine.report.card import Card, CardTable, whole
+from trainsize_engine.report.cards import cards_of
+from trainsize_engine.report.model_cards import can_move_threshold, cell_predictions, matrix_card
+from trainsize_gui.exporting import Exporter
+from trainsize_gui.tabs.analysis import AnalysisTab
+from trainsize_gui.tabs.comparison_questions import QUESTIONS
+from trainsize_gui.widgets.basics import button, column, frame, label, row
+from trainsize_gui.widgets.card_view import CardView
+from trainsize_gui.widgets.columns_view import RowsView
+from trainsize_gui.widgets.fields import ChoiceField, SwitchField
+from trainsize_gui.widgets.table_view import CardTableView
+from trainsize_gui.worker import Outcome, Runner
+from trainsize_gui.workspace import Workspace
+
+_USUAL_THRESHOLD = 50
+
+
+class ComparisonTab(AnalysisTab):
+    def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
+        self.model, self.as_percent = ChoiceField({}), SwitchField("As percentages")
+        self.threshold = QSlider(Qt.Orientation.Horizontal)
+        self.threshold.setRange(1, 99)
+        self._reading = label(wrap=False)
+        self._slider = frame(
+            row(label("Threshold", "muted", wrap=False), self.threshold, self._reading)
+        )
+        self._hint = label("Click a cell to list its rows.", "muted", wrap=False)
+        self._controls = frame(
+            row(self.model, self.as_percent, self._slider, None, self._hint, spacing=16)
+        )
+        super().__init__("Comparison", QUESTIONS, workspace, exporter)
+        self.dialog: QDialog | None = None
+        self.model.control.setAccessibleName("Model to look at")
+        self.model.setFixedWidth(200)
+        self.threshold.setAccessibleName("Threshold")
+        self.threshold.setFixedWidth(150)
+        self._reviewer = Runner(self)
+        self._reviewer.ended.connect(self._on_reviewed)
+        self.cards.created.connect(self._on_card)
+        self.model.changed.connect(self._choose_model)
+        self.as_percent.changed.connect(
+            lambda: self._show_matrix(as_percent=self.as_percent.value())
+        )
+        self.threshold.valueChanged.connect(self._move_threshold)
+
+    def show_cards(self, cards: list[Card]) -> None:
+        self._controls.setParent(self)  # the card that holds them may be about to go
+        super().show_cards(cards)
+        view, evaluation = self.cards.views.get("matrix"), self._evaluation()
+        if view is None or evaluation is None:
+            self._controls.hide()
+            return
+        view.controls.addWidget(self._controls)
+        self._controls.show()
+        self.model.set_options({name: own.label for name, own in evaluation.models.items()})
+        self.model.set_value(view.card.subject)
+        self.model.setVisible(len(evaluation.models) > 1)
+        self.as_percent.set_value(evaluation.view.as_percent)
+        self._slider.setVisible(can_move_threshold(evaluation, self.model.value()))
+        self._hint.setVisible(evaluation.rows is not None)
+        self.threshold.blockSignals(True)
+        self.threshold.setValue(round(100 * (evaluation.view.threshold or 0.5)))
+        self.threshold.blockSignals(False)
+        self._reading.setText(f"{self.threshold.value() / 100:.2f}")
+
+    def _evaluation(self) -> Evaluation | None:
+        """The finished result that is on show."""
+        run = self.shown.get(self.question)
+        is_ready = run is not None and isinstance(run.result, Evaluation)
+        return run.result if run and is_ready and not self.runner.is_running else None
+
+    def _on_card(self, view: CardView) -> None:
+        if view.card.key == "matrix":
+            view.cell_chosen.connect(self._list_rows)
+
+    def _view(self, **changes: Any) -> Evaluation:
+        evaluation = self._evaluation()
+        assert evaluation is not None
+        changed = replace(evaluation, view=replace(evaluation.view, **changes))
+        self.replace_result(changed)
+        return changed
+
+    def _show_matrix(self, **changes: Any) -> None:
+        card = matrix_card(self._view(**changes), self.model.value())
+        self.cards.views["matrix"].show_card(card)
+        self.keep_cards([view.card for view in self.cards.views.values()])
+
+    def _move_threshold(self, value: int) -> None:
+        self._reading.setText(f"{value / 100:.2f}")
+        self._show_matrix(threshold=None if value == _USUAL_THRESHOLD else value / 100)
+
+    def _choose_model(self) -> None:
+        evaluation = self._view(model=self.model.value())
+        self._reviewer.start(lambda: single_step("Scoring", lambda: evaluation), cards_of)
+
+    def _on_reviewed(self, outcome: Outcome) -> None:
+        if outcome.view and outcome.result is self._evaluation():
+            self.keep_cards(outcome.view)
+            self.show_cards(outcome.view)
+
+    def _list_rows(self, line: int, place: int) -> None:
+        evaluation, dataset = self._evaluation(), self.workspace.dataset
+        if not evaluation or evaluation.rows is None or not 1 <= place <= len(evaluation.classes):
+            return
+        rows = evaluation.rows[cell_predictions(evaluation, self.model.value(), line, place - 1)]
+        truth, called = (words.quoted(evaluation.classes[at]) for at in (line, place - 1))
+        title = f"{words.count(len(rows), 'row')} of class {truth} predicted as {called}"
+        if len(evaluation.truth) > evaluation.tested_rows:
+            title += " at least once"
+        listing: RowsView | CardTableView
+        if (
+            dataset
+            and evaluation.test_file is None
+            and self.shown[self.question].has_rows_of(dataset)
+        ):
+            listing = RowsView()
+            listing.show_dataset(dataset, rows)
+        else:
+            listing = CardTableView()
+            header = (
+                "Row of the test file" if evaluation.test_file else "Row, as the file was then read"
+            )
+            listing.show_table(
+                CardTable((header,), tuple((whole(r + 1),) for r in rows.tolist())), 15
+            )
+        if self.dialog is not None:
+            self.dialog.deleteLater()
+        self.dialog = QDialog(self)
+        self.dialog.setWindowTitle("Rows in this cell")
+        close = row(None, button("Close", self.dialog.accept))
+        self.dialog.setLayout(column(label(title, "title"), listing, close, margins=16))
+        self.dialog.resize(860, 460)
+        self.dialog.open()
