@@ -19,11 +19,12 @@ from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_menus
 from trainsize_gui.preferences import Preferences
-from trainsize_gui.tabs import comparison_questions, sizing
+from trainsize_gui.tabs import comparison_questions, planning, sizing_questions
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison import ComparisonTab
 from trainsize_gui.tabs.dataset import DatasetTab
 from trainsize_gui.tabs.question import Question
+from trainsize_gui.tabs.sizing import SizingTab
 from trainsize_gui.tabs.start import StartPage
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row
@@ -44,7 +45,7 @@ class Window(QMainWindow):
 
         self.start = StartPage()
         self.dataset_tab = DatasetTab(self.workspace)
-        self.sizing = AnalysisTab("Sizing", sizing.QUESTIONS, self.workspace, self.exporter)
+        self.sizing = SizingTab(self.workspace, self.exporter)
         self.comparison = ComparisonTab(self.workspace, self.exporter)
         self.analyses = [self.sizing, self.comparison]
         self._first_tab = QStackedWidget()
@@ -99,11 +100,13 @@ class Window(QMainWindow):
         self.start.file_chosen.connect(self.open)
         self.start.example_chosen.connect(self.open_example)
         self.dataset_tab.panel.button.clicked.connect(
-            lambda: self.answer(self.sizing, sizing.QUESTIONS[0])
+            lambda: self.answer(self.sizing, sizing_questions.QUESTIONS[0])
         )
         self.dataset_tab.compare_button.clicked.connect(
             lambda: self.answer(self.comparison, comparison_questions.QUESTIONS[0])
         )
+        no_data = partial(self.answer, self.sizing, planning.QUESTIONS[0])
+        self.start.links.addWidget(button(planning.NO_DATA, no_data, "link"))
         workspace.replaced.connect(self._on_replaced)
         workspace.dataset_changed.connect(self._on_dataset)
         workspace.failed.connect(self.show_error)
@@ -142,7 +145,7 @@ class Window(QMainWindow):
         """Go to a question and answer it."""
         self.tabs.setCurrentIndex(self._pages.indexOf(tab))
         tab.ask(question)
-        if not tab.runner.is_running:
+        if question.button and not tab.runner.is_running:
             tab.press()
 
     def announce(self, text: str) -> None:

@@ -69,6 +69,11 @@ class Workspace(QObject):
         self.dataset_changed.emit()
         self.runs_changed.emit()
 
+    def update(self, dataset: Dataset) -> None:
+        """The same table has changed. Results stay, marked as out of date."""
+        self.dataset = dataset
+        self.dataset_changed.emit()
+
     def add_run(self, run: Run, instead_of: Run | None = None) -> None:
         self.runs = [*(other for other in self.runs if other is not instead_of), run]
         self.runs_changed.emit()
@@ -99,8 +104,7 @@ class Workspace(QObject):
             return
         dataset: Dataset = outcome.result
         if not self._is_new:
-            self.dataset = dataset
-            self.dataset_changed.emit()
+            self.update(dataset)
             return
         if dataset.table.path:
             self.preferences.remember_file(Path(dataset.table.path))

@@ -19,7 +19,11 @@ from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import Job, single_step
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.learning.workers import Workers
+from trainsize_engine.sizing.calculators import Plan, PlanSettings, calculate
+from trainsize_engine.sizing.collecting import Collecting, CollectingSettings, collect
 from trainsize_engine.sizing.measuring import curve_seconds
+from trainsize_engine.sizing.outlook import Forecasts, ForecastSettings, forecast_table
+from trainsize_engine.sizing.population import Population, PopulationSettings, simulate_population
 from trainsize_engine.sizing.sizing import Sizing, SizingSettings, size
 from trainsize_engine.sizing.sweep import Sweep, SweepSettings, sweep
 
@@ -30,8 +34,12 @@ Settings = (
     | PredictionsSettings
     | ScoresSettings
     | Counts
+    | CollectingSettings
+    | PopulationSettings
+    | ForecastSettings
+    | PlanSettings
 )
-Result = Sizing | Sweep | Evaluation | ScoreTable
+Result = Sizing | Sweep | Evaluation | ScoreTable | Collecting | Population | Forecasts | Plan
 
 _SLOW_SECONDS = 120
 
@@ -42,6 +50,10 @@ def analyse(
     """`earlier` is a whole or stopped result on the same data. What still holds is reused."""
     if isinstance(settings, Counts):
         return single_step("Counting", partial(elsewhere.read_counts, settings))
+    if isinstance(settings, PlanSettings):
+        return single_step("Calculating", partial(calculate, settings))
+    if isinstance(settings, PopulationSettings):
+        return simulate_population(settings)
     if dataset is None:
         raise InputError("Open a table first.")
     match settings:
@@ -49,6 +61,10 @@ def analyse(
             return size(dataset, settings, workers, earlier)
         case SweepSettings():
             return sweep(dataset, settings, earlier)
+        case CollectingSettings():
+            return collect(dataset, settings, earlier)
+        case ForecastSettings():
+            return single_step("Forecasting", partial(forecast_table, dataset.table, settings))
         case ComparisonSettings():
             return evaluate(dataset, settings, workers, earlier)
         case PredictionsSettings():

@@ -13,8 +13,8 @@ def check_sizes(sizes: tuple[int, ...] | None, most: int) -> None:
     )
 
 
-def check_seed(seed: int) -> None:
-    require(0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}.", "seed")
+def check_seed(seed: int, field: str = "seed") -> None:
+    require(0 <= seed < 2**31, f"The seed must be from 0 to {2**31 - 1:,}.", field)
 
 
 def check_within(within: float) -> None:

@@ -55,6 +55,10 @@ PERCENT = Spelling(
     lambda text: round(_number(text.strip().removesuffix("%")) / 100, 12),
     lambda value: words.number_text(round(100 * value, 10)),
 )
+SCORE = Spelling(
+    lambda text: PERCENT.parse(text) if "%" in text or _number(text) > 1 else _number(text),
+    words.number_text,
+)
 NAMES = Spelling(
     lambda text: tuple(filter(None, map(str.strip, next(csv.reader([text]), [])))), _spell_names
 )

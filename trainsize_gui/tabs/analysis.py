@@ -41,6 +41,7 @@ def sidebar(settings: QWidget, bottom: QWidget) -> QWidget:
 
 class AnalysisTab(QWidget):
     open_wanted = Signal()
+    question_changed = Signal()
 
     def __init__(
         self, name: str, questions: Sequence[Question], workspace: Workspace, exporter: Exporter
@@ -51,10 +52,17 @@ class AnalysisTab(QWidget):
         self._forms: dict[Question, Form] = {}
         self._pending: tuple[Question, Run, Run | None] | None = None
 
-        self.situation = ChoiceField({question: question.title for question in questions})
+        self.questions = questions
+        self.situation = ChoiceField({question.title: question.title for question in questions})
         self.situation.control.setAccessibleName("My situation")
-        self.situation.changed.connect(self._show_question)
-        self._settings = column(column(label("My situation", "muted"), self.situation, spacing=4))
+        self.part = ChoiceField({})
+        self.part.control.setAccessibleName("I want to")
+        self._parts = frame(column(label("I want to", "muted"), self.part, spacing=4))
+        for field in (self.situation, self.part):
+            field.changed.connect(self._show_question)
+        self.extras = column()
+        heading = column(label("My situation", "muted"), self.situation, spacing=4)
+        self._settings = column(heading, self._parts, self.extras)
         self.panel = RunPanel()
         self.panel.button.clicked.connect(self.press)
         self.error, self.status = Banner(closable=True), Banner()
@@ -74,8 +82,8 @@ class AnalysisTab(QWidget):
 
     @property
     def question(self) -> Question:
-        question: Question = self.situation.value()
-        return question
+        own = [question for question in self.questions if question.title == self.situation.value()]
+        return next((question for question in own if question.part == self.part.value()), own[0])
 
     @property
     def form(self) -> Form:
@@ -88,12 +96,13 @@ class AnalysisTab(QWidget):
         return self._forms[self.question]
 
     def ask(self, question: Question) -> None:
-        if not self.runner.is_running:
-            self.situation.set_value(question)
+        if self.workspace.busy_with != self.name:
+            self.situation.set_value(question.title)
+            self.part.set_value(question.part)
             self._show_question()
 
     def press(self) -> None:
-        if self.runner.is_running:
+        if self.workspace.busy_with == self.name:
             self.runner.stop()
         elif not self._why_not() and not self._warns():
             self.start()
@@ -108,7 +117,7 @@ class AnalysisTab(QWidget):
         last = self.shown.get(question)
         reusable = last if last and last.is_on(dataset) else None
         resumes = reusable and reusable.settings == settings
-        replaced = reusable if revises or resumes else None
+        replaced = last if revises or resumes else None
         self._pending = question, Run.begin(settings, dataset), replaced
         self.error.hide()
         earlier = reusable and reusable.result
@@ -178,11 +187,15 @@ class AnalysisTab(QWidget):
     def _why_not(self) -> str:
         if self.question.needs_table and self.workspace.dataset is None:
             return "Open a table first."
-        if self.workspace.busy_with not in (None, self.name):
+        if self.question.button and self.workspace.busy_with not in (None, self.name):
             return f"Wait for the {self.workspace.busy_with} tab to finish, or stop it there."
         return ""
 
     def _show_question(self) -> None:
+        parts = {q.part: q.part for q in self.questions if q.title == self.question.title}
+        self.part.set_options(parts)
+        self._parts.setVisible(len(parts) > 1)
+        self.question_changed.emit()
         present = self.form
         for form in self._forms.values():
             form.setVisible(form is present)
@@ -206,9 +219,10 @@ class AnalysisTab(QWidget):
 
     def _refresh(self) -> None:
         question, run = self.question, self.shown.get(self.question)
-        is_running = self.runner.is_running and question.button is not None
-        self.situation.setEnabled(not is_running)
-        self.situation.setToolTip("Stop the run to change this." if is_running else "")
+        is_running = self.workspace.busy_with == self.name
+        for field in (self.situation, self.part):
+            field.setEnabled(not is_running)
+            field.setToolTip("Stop the run to change this." if is_running else "")
         self.panel.offer(
             "Stop" if is_running else question.button or "", "" if is_running else self._why_not()
         )

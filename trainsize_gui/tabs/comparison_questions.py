@@ -21,7 +21,7 @@ from trainsize_engine.stats.significance import Correction
 from trainsize_engine.typed import MATRIX, NAMES, PERCENT, WHOLE
 from trainsize_engine.words import capitalised
 from trainsize_gui.tabs.question import Question
-from trainsize_gui.tabs.sizing import add_metric, add_seed, all_but_target, margins
+from trainsize_gui.tabs.sizing_questions import add_metric, add_seed, all_but_target, margins
 from trainsize_gui.widgets.entries_field import EntriesField, add_preparation
 from trainsize_gui.widgets.fields import (
     ChoiceField,

@@ -14,7 +14,7 @@ class Question:
 
     With no `button`, it is answered as the user types. A change to one of the `quick` settings
     answers again at once, from what has been computed. `learn` lets the form show what a
-    result chose.
+    result chose. Questions with one `title` are told apart by their `part`.
     """
 
     title: str
@@ -23,5 +23,6 @@ class Question:
     defaults: Settings
     build: Callable[[Form], None]
     needs_table: bool = True
+    part: str = ""
     quick: tuple[str, ...] = ()
     learn: Callable[[Form, Any], None] = lambda form, result: None

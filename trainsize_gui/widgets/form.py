@@ -36,6 +36,7 @@ class Form(QWidget):
         self._entries: dict[str, _Entry] = {}
         self._into = column(spacing=9)
         self._fold: Fold | None = None
+        self.shows_meanings = False
         self.setLayout(self._into)
 
     def add(
@@ -54,7 +55,7 @@ class Form(QWidget):
         hint = label(meaning, "hint")
         block = frame(column(heading, field, error, hint, spacing=4))
         heading.setVisible(bool(title))
-        hint.setVisible(self._fold is not None and bool(meaning))
+        hint.setVisible(bool(meaning) and (self.shows_meanings or self._fold is not None))
         error.hide()
         block.setToolTip(tip(meaning))
         if title:
@@ -76,9 +77,6 @@ class Form(QWidget):
         outer.addWidget(self._fold)
         yield
         self._into, self._fold = outer, None
-
-    def add_widget(self, widget: QWidget) -> None:
-        self._into.addWidget(widget)
 
     def field(self, path: str) -> Any:
         return self._entries[path].field

@@ -16,6 +16,17 @@ from trainsize_engine.comparison.settings import (
 )
 from trainsize_engine.learning.entries import ENTRIES
 from trainsize_engine.learning.preparation import Balance
+from trainsize_engine.sizing.calculators import (
+    AccuracyPlan,
+    DiagnosticPlan,
+    DifferencePlan,
+    ModelPlan,
+    PlanSettings,
+    SharesPlan,
+)
+from trainsize_engine.sizing.collecting import CollectingSettings
+from trainsize_engine.sizing.outlook import ForecastSettings, Goal
+from trainsize_engine.sizing.population import PopulationSettings
 from trainsize_engine.sizing.sizing import SizingSettings
 from trainsize_engine.sizing.sweep import SweepSettings
 from trainsize_engine.stats.intervals import IntervalMethod, Side
@@ -94,31 +105,95 @@ _INFERENCE = (
     Option("--correction", "inference.correction", one_of(Correction), ", ".join(Correction)),
 )
 _MATRIX = Spelling(MATRIX.parse, lambda rows: "/".join(",".join(map(str, r)) for r in rows))
+_POOL = (
+    Option("--multiple", "multiple", WHOLE, "m: the pool's rows for each row of a sample"),
+    Option("--prior", "prior", NUMBER, "μ: the Dirichlet prior, above 1"),
+)
+_SIZING = (
+    Option("--models", "curves.models", NAMES, "the models to train"),
+    _METRIC.under("curves"),
+    Option("--within", "curves.within", NUMBER, "δ: the loss that is close enough"),
+    _SIZES.under("curves"),
+    Option("--repeats", "curves.repeats", WHOLE, "repeats for each size"),
+    Option("--test-rows", "curves.test_rows", WHOLE, "rows to score on"),
+    Option("--seed", "curves.seed sweep.seed", WHOLE, _SEED.help),
+    *(option.under("sweep") for option in _CELLS),
+    Option("--sweep-sizes", "sweep.sizes", _SIZES.spelling, "the sizes of the sweep"),
+)
+_SIZE = "how many rows the models need"
+_SWEEP = "the size at which a sample represents the table"
 _COMPARE = "judge results that were made elsewhere"
+
+
+def _plan(name: str, summary: str, defaults: PlanSettings) -> Command:
+    spellings = {bool: None, int: WHOLE}
+    options = tuple(
+        Option(f"--{field.replace('_', '-')}", field, spellings.get(type(value), NUMBER), "")
+        for field, value in vars(defaults).items()
+    )
+    return Command(f"plan {name}", summary, defaults, options, needs_file=False)
+
 
 COMMANDS = (
     Command(
         "sweep",
-        "the size at which a sample represents the table",
+        _SWEEP,
         SweepSettings(),
         (*_CELLS, _SIZES, _SEED),
     ),
     Command(
         "size",
-        "how many rows the models need",
+        _SIZE,
         SizingSettings(sweep=SweepSettings(simulate=False)),
-        (
-            Option("--models", "curves.models", NAMES, "the models to train"),
-            _METRIC.under("curves"),
-            Option("--within", "curves.within", NUMBER, "δ: the loss that is close enough"),
-            _SIZES.under("curves"),
-            Option("--repeats", "curves.repeats", WHOLE, "repeats for each size"),
-            Option("--test-rows", "curves.test_rows", WHOLE, "rows to score on"),
-            Option("--seed", "curves.seed sweep.seed", WHOLE, _SEED.help),
-            *(option.under("sweep") for option in _CELLS),
-            Option("--sweep-sizes", "sweep.sizes", _SIZES.spelling, "the sizes of the sweep"),
-        ),
+        _SIZING,
     ),
+    Command(
+        "size",
+        _SIZE,
+        SizingSettings(sweep=SweepSettings(simulate=False), goal=Goal()),
+        (
+            Option("--pilot", "", None, "forecast what more rows would buy"),
+            Option("--wanted", "goal.wanted", NUMBER, "with --pilot: the score to reach"),
+            Option("--cost-per-row", "goal.cost_per_row", NUMBER, "with --pilot: what a row costs"),
+            *_SIZING,
+        ),
+        "--pilot",
+    ),
+    Command(
+        "sweep",
+        _SWEEP,
+        CollectingSettings(),
+        (
+            Option("--population", "", None, "take the table as a pool that is still growing"),
+            *(option.under("sweep") for option in (*_CELLS, _SIZES, _SEED)),
+            *_POOL,
+        ),
+        "--population",
+    ),
+    Command(
+        "simulate",
+        "the representative size of a simulated population",
+        PopulationSettings(),
+        (
+            Option("--attributes", "attributes", list_of(WHOLE), "each attribute's values"),
+            Option("--population-seed", "population_seed", WHOLE, "fixes the population's shares"),
+            Option("--experiment", "experiment", None, "also train the paper's three classifiers"),
+            *(option.under("collecting.sweep") for option in (*_CELLS[2:], _SEED)),
+            *(option.under("collecting") for option in _POOL),
+        ),
+        needs_file=False,
+    ),
+    Command(
+        "forecast",
+        "extend learning curves given as the columns size, score, [curve, sd, train]",
+        ForecastSettings(),
+        (Option("--times", "times", list_of(NUMBER), "multiples of the largest size"), _METRIC),
+    ),
+    _plan("accuracy", "test rows for a margin on accuracy", AccuracyPlan()),
+    _plan("diagnostic", "test rows for a margin on sensitivity and specificity", DiagnosticPlan()),
+    _plan("difference", "test rows to tell two classifiers apart", DifferencePlan()),
+    _plan("model", "training rows for a yes/no model", ModelPlan()),
+    _plan("shares", "rows to estimate class shares", SharesPlan()),
     Command(
         "evaluate",
         "how good some models are, and which is better",

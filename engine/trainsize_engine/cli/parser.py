@@ -22,13 +22,18 @@ class _Parser(ArgumentParser):
 
 def make_parser() -> ArgumentParser:
     parser = _Parser("trainsize-cli", description="The analyses of TrainSize, for scripts.")
-    commands = parser.add_subparsers(dest="name", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
     inspect = commands.add_parser("inspect", help="what is in a table, and how it was read")
+    inspect.set_defaults(name="inspect")
     _add_common(inspect, [True], ())
+    plan = commands.add_parser("plan", help="sizes for when there is no data yet")
+    plans = plan.add_subparsers(required=True, metavar="CALCULATOR")
     for name, summary in {command.name: command.help for command in COMMANDS}.items():
-        own = commands.add_parser(name, help=summary, description=summary)
+        under = plans if name.startswith("plan ") else commands
+        own = under.add_parser(name.split()[-1], help=summary, description=summary)
+        own.set_defaults(name=name)
         forms = [command for command in COMMANDS if command.name == name]
-        options = {o.flag: (o, form) for form in reversed(forms) for o in form.options}
+        options = {o.flag: (o, form) for form in (*forms, forms[0]) for o in form.options}
         group = own.add_argument_group("settings")
         for option, form in options.values():
             is_typed_in = option.required or option.flag == form.switch
@@ -41,7 +46,7 @@ def make_parser() -> ArgumentParser:
 def chosen_command(given: Namespace) -> Command:
     """The form of the command that the options ask for. Options of other forms are refused."""
     forms = [command for command in COMMANDS if command.name == given.name]
-    switched = [form for form in forms if form.switch and getattr(given, form.switch) is not None]
+    switched = [form for form in forms if form.switch and getattr(given, form.switch)]
     command = next(iter(switched), forms[0])
     usage = " ".join(filter(None, (command.name, command.switch)))
     own = {option.flag for option in command.options}

@@ -52,7 +52,11 @@ def run(given: Namespace) -> str:
             "notes": [n.text for n in used.notes],
         }
         return as_json(result_summary(result) | (about or {}))
-    about_data = dataset_cards(used, brief=True) if used and given.name != "compare" else []
+    about_data = (
+        dataset_cards(used, brief=True)
+        if used and given.name not in ("compare", "forecast")
+        else []
+    )
     return as_text([*cards_of(result, every_model=True), *about_data])
 
 

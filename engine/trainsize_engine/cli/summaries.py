@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -15,7 +16,12 @@ from trainsize_engine.comparison.ranking import Outcome, Ranking
 from trainsize_engine.comparison.uncertainty import estimate, measures_of
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.report.cards import cards_of
+from trainsize_engine.sizing.calculators import Plan
+from trainsize_engine.sizing.collecting import Collecting
 from trainsize_engine.sizing.curves import Curves
+from trainsize_engine.sizing.forecast import TIMES, Forecast
+from trainsize_engine.sizing.outlook import Forecasts
+from trainsize_engine.sizing.population import Population
 from trainsize_engine.sizing.sizing import Sizing
 from trainsize_engine.sizing.sweep import Sweep, SweepCurve
 from trainsize_engine.sizing.verdict import Verdict, judge
@@ -56,6 +62,23 @@ def result_summary(result: Result) -> Summary:
 
 def _figures(result: Result) -> Summary:
     match result:
+        case Collecting():
+            return _collecting(result)
+        case Population():
+            by_model = {
+                name: [
+                    {"size": size, "score": each.mean(), "sd": each.std(ddof=1)}
+                    for size, each in zip(result.sizes, scores, strict=True)
+                ]
+                for name, scores in result.correct.items()
+            }
+            rare = result.rare and asdict(result.rare)
+            return _collecting(result.collecting) | {"rare_cell": rare, "curves": by_model}
+        case Forecasts():
+            lines = [_forecasts(c.forecast, result.settings.times, c.name) for c in result.curves]
+            return {"forecasts": [line for own in lines for line in own]}
+        case Plan():
+            return {"rows": result.rows, "criteria": result.needs}
         case Evaluation():
             return _evaluation(result)
         case ScoreTable():
@@ -69,7 +92,30 @@ def _figures(result: Result) -> Summary:
             return _figures(result.sweep) | {"recommended_rows": result.sweep.main.size} | empty
         case Sizing(curves=measured):
             assert measured is not None
-            return _curves(measured) | {"representative_size": result.sweep.main.size}
+            ahead = result.outlook
+            return _curves(measured) | {
+                "representative_size": result.sweep.main.size,
+                "forecasts": _forecasts(ahead.forecast, TIMES[1:], ahead.model) if ahead else [],
+            }
+
+
+def _collecting(result: Collecting) -> Summary:
+    answer = result.answer
+    assert answer is not None
+    derived = {"verdict": answer.verdict, "size": answer.size, "pool_needed": answer.pool_needed}
+    return (
+        derived
+        | asdict(answer)
+        | {"columns": result.columns, "curve": [*map(asdict, result.points)]}
+    )
+
+
+def _forecasts(forecast: Forecast, times: Iterable[float], name: str | None) -> list[Summary]:
+    return [
+        {"curve": name, "times": int(each) if each % 1 == 0 else each}
+        | dict(zip(("score", "low", "high"), forecast.at(each), strict=True))
+        for each in times
+    ]
 
 
 def _sweep_curve(sweep: Sweep, curve: SweepCurve) -> Summary:

@@ -10,7 +10,7 @@ from trainsize_engine import words
 from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.data.kinds import as_text_cells, date_cells, read_column
 from trainsize_engine.data.roles import arrange
-from trainsize_engine.data.table import Column, Kind, Table
+from trainsize_engine.data.table import Column, Kind, Note, Table
 from trainsize_engine.errors import InputError, require
 
 
@@ -39,7 +39,17 @@ def with_rows_of(dataset: Dataset, more: Table) -> Dataset:
         if classes and not dataset.choices.cut_into
         else None,
     )
-    return arrange(replace(table, columns=columns, path=None, checksum=checksum), choices)
+    batches = (*(table.batches or [table.checksum]), more.checksum)
+    added = Note(f"Added {words.count(more.rows, 'row')} from {words.quoted(more.name)}.")
+    joined = replace(
+        table,
+        columns=columns,
+        notes=(*table.notes, added),
+        path=None,
+        checksum=checksum,
+        batches=batches,
+    )
+    return replace(arrange(joined, choices), reasons=dataset.reasons)
 
 
 def _joined(ours: Column, theirs: Column | None, table: Table, more: Table) -> Column:

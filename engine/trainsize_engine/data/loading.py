@@ -21,20 +21,29 @@ from trainsize_engine.jobs import Job, Update, part
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab")
 FORMATS_IN_WORDS = "CSV or TSV"
+UNFINISHED = Note("The last line is not finished yet, and will be read once it is.")
 Reader = Callable[[Source, ReadOptions], Job[RawTable]]
 
 
-def read_file(path: Path, options: ReadOptions | None = None) -> Job[Table]:
+def read_file(
+    path: Path, options: ReadOptions | None = None, whole_lines: bool = False
+) -> Job[Table]:
+    """With `whole_lines`, a last line that is still being written is left for later."""
     name = words.quoted(path.name)
     try:
         require(not path.is_dir(), f"{name} is a folder. Choose a file in it.")
-        return (yield from read_source(Source.of_file(path), options, str(path.resolve())))
+        source = Source.of_file(path)
+        finished = source.whole_lines() if whole_lines else source
+        table = yield from read_source(finished, options, str(path.resolve()))
     except FileNotFoundError as error:
         raise InputError(f"There is no file {name} there. Check its name and folder.") from error
     except OSError as error:
         raise InputError(
             f"{name} cannot be read. Close it in other programs, and check that you may open it."
         ) from error
+    return (
+        table if finished.size == source.size else replace(table, notes=(*table.notes, UNFINISHED))
+    )
 
 
 def read_source(

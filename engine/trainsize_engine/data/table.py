@@ -119,7 +119,7 @@ class Column:
 class Table:
     """`options` are those asked for; `separator` and `decimal` are what the file turned out to use.
 
-    `checksum` is the SHA-256 of the file.
+    `checksum` is the SHA-256 of the file. Where files were joined, `batches` has each one's.
     """
 
     name: str
@@ -132,6 +132,7 @@ class Table:
     separator: str | None = None
     decimal: str | None = None
     checksum: str = ""
+    batches: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:

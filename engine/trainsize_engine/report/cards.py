@@ -6,29 +6,49 @@ from trainsize_engine.comparison.evaluation import Evaluation
 from trainsize_engine.report.card import Card
 from trainsize_engine.report.curve_cards import curves_card, curves_headline
 from trainsize_engine.report.evaluation_cards import evaluation_cards, score_table_cards
+from trainsize_engine.report.outlook_cards import forecasts_cards, outlook_cards
+from trainsize_engine.report.plan_cards import plan_cards
+from trainsize_engine.report.pool_cards import collecting_cards, population_cards
 from trainsize_engine.report.sweep_cards import sweep_card, sweep_headline
+from trainsize_engine.sizing.calculators import Plan
+from trainsize_engine.sizing.collecting import Collecting
+from trainsize_engine.sizing.outlook import Forecasts
+from trainsize_engine.sizing.population import Population
 from trainsize_engine.sizing.sizing import Sizing
 from trainsize_engine.sizing.sweep import Sweep
 
 
 def cards_of(result: Result, every_model: bool = False) -> list[Card]:
-    """The window shows one model's details at a time; `every_model` is for pages."""
+    """The headline comes first. The window shows one model's details; pages show every model's."""
     match result:
+        case Sizing():
+            return _sizing_cards(result)
+        case Sweep():
+            return [sweep_headline(result), sweep_card(result, "How samples settle as they grow")]
+        case Collecting():
+            return collecting_cards(result)
+        case Population():
+            return population_cards(result)
+        case Forecasts():
+            return forecasts_cards(result)
+        case Plan():
+            return plan_cards(result)
         case Evaluation():
             return evaluation_cards(result, every_model)
         case ScoreTable():
             return score_table_cards(result)
-        case Sizing(sweep=sweep, curves=None) if sweep.target is not None:
-            waiting = ("No model has been trained yet.",)
-            return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
-        case Sizing(sweep=sweep, curves=curves) if curves is not None:
-            return [
-                curves_headline(curves, sweep.main.size),
-                curves_card(curves),
-                sweep_card(sweep),
-            ]
-        case Sizing():
-            return cards_of(result.sweep)
-        case Sweep():
-            detail = [sweep_card(result, "How samples settle as they grow")]
-            return [sweep_headline(result), *detail]
+
+
+def _sizing_cards(result: Sizing) -> list[Card]:
+    sweep, curves, outlook = result.sweep, result.curves, result.outlook
+    if sweep.target is None:
+        return cards_of(sweep)
+    if curves is None:
+        waiting = ("No model has been trained yet.",)
+        return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
+    return [
+        curves_headline(curves, sweep.main.size, outlook),
+        *(outlook_cards(curves, outlook, result.goal) if result.goal else ()),
+        curves_card(curves, outlook),
+        sweep_card(sweep),
+    ]

@@ -6,9 +6,23 @@ from trainsize_engine import words
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.report.card import Card, CardTable, Cell, whole
 from trainsize_engine.report.chart import INK, Axis, Chart, Mark, Series, Style
-from trainsize_engine.report.metrics import NAMES, in_sentence, score_axis, score_cell, score_text
+from trainsize_engine.report.metrics import (
+    NAMES,
+    amount,
+    in_sentence,
+    score_axis,
+    score_cell,
+    score_text,
+)
+from trainsize_engine.report.outlook_cards import (
+    FORECAST_LIMIT,
+    FORECAST_METHOD,
+    doubling_sentence,
+    forecast_series,
+)
 from trainsize_engine.report.sweep_cards import rounded_size
 from trainsize_engine.sizing.curves import Curves
+from trainsize_engine.sizing.outlook import Outlook
 from trainsize_engine.sizing.verdict import Answer, Verdict, judge, score_at, smooth
 
 
@@ -16,16 +30,13 @@ def _named(model: str) -> str:
     return in_sentence(MODELS[model].label)
 
 
-def amount(curves: Curves, rows: int) -> str:
-    """A number of rows, and of subjects where there are any."""
-    if curves.subjects is None:
-        return f"{rows:,} rows"
-    subjects = words.round_up(rows * curves.subjects / curves.rows)
-    return f"{rows:,} rows ({words.count(subjects, 'subject')})"
-
-
-def curves_headline(curves: Curves, representative: int | None) -> Card:
+def curves_headline(
+    curves: Curves, representative: int | None, outlook: Outlook | None = None
+) -> Card:
     answer = curves_answer(curves)
+    limits = [
+        "The answer holds for these models and columns, and for new rows that resemble these."
+    ]
     if answer is None and curves.complete:
         title = "Cannot tell how many rows are needed"
         sentences = [curves.obstacle or "No set of test rows held more than one class."]
@@ -33,14 +44,14 @@ def curves_headline(curves: Curves, representative: int | None) -> Card:
         title, sentences = "No answer yet", ["The models have not reached the largest size."]
     elif curves.complete:
         title, sentences = _verdict(curves, answer)
+        if outlook and answer.verdict is Verdict.MORE_HELPS:
+            sentences.insert(1, doubling_sentence(outlook.forecast, curves.metric))
+            limits.append(FORECAST_LIMIT)
     else:
         title, sentences = _so_far(curves, answer)
     sentences += [
         f"{MODELS[name].label} could not be trained: {reason}."
         for name, reason in curves.failures.items()
-    ]
-    limits = [
-        "The answer holds for these models and columns, and for new rows that resemble these.",
     ]
     if curves.unscored:
         limits.append(f"Class {words.names(curves.unscored)} is too small to be scored on its own.")
@@ -177,7 +188,7 @@ def _suffices(curves: Curves, name: str, own: Answer, representative: int) -> st
     return f"no, {words.points(loss)} short" if loss >= 0.001 else "no"
 
 
-def curves_card(curves: Curves) -> Card:
+def curves_card(curves: Curves, outlook: Outlook | None = None) -> Card:
     series, rows = [], []
     for name, curve in curves.by_model.items():
         model, sizes = MODELS[name], curves.sizes[: curve.reach]
@@ -188,6 +199,8 @@ def curves_card(curves: Curves) -> Card:
             (model.label, whole(size), *(score_cell(curves.metric, v) for v in values), whole(n))
             for size, n, *values in zip(sizes, curve.repeats, mean, spread, strict=False)
         ]
+    if outlook:
+        series.append(forecast_series(outlook.forecast, MODELS[outlook.model].colour))
     marks = [Mark(curves.rows, f"you have {curves.rows:,}")]
     if curves.complete and (answer := judge(curves)) and answer.recommended:
         marks.insert(0, Mark(answer.rows, f"enough: {answer.rows:,}", INK))
@@ -202,7 +215,7 @@ def curves_card(curves: Curves) -> Card:
         ("Scores on rows the models never saw. Bands show the spread between repeats.",),
         Chart(x, y, tuple(series), tuple(marks), levels),
         CardTable(("Model", "Rows", y.label, "Spread", "Repeats"), tuple(rows)),
-        _method(curves),
+        _method(curves) + f" {FORECAST_METHOD}" * bool(outlook),
     )
 
 

@@ -1,9 +1,10 @@
 """What each score is called, and how it is spelled."""
 
+from trainsize_engine import words
 from trainsize_engine.report.card import Cell, decimal, percent
 from trainsize_engine.report.chart import Axis
+from trainsize_engine.sizing.curves import Curves
 from trainsize_engine.stats.scores import Metric
-from trainsize_engine.words import capitalised
 
 NAMES = {
     Metric.ACCURACY: "accuracy",
@@ -33,4 +34,12 @@ def score_text(metric: Metric, value: float) -> str:
 
 
 def score_axis(metric: Metric) -> Axis:
-    return Axis(capitalised(NAMES[metric]), percent=metric in _PERCENTAGES)
+    return Axis(words.capitalised(NAMES[metric]), percent=metric in _PERCENTAGES)
+
+
+def amount(curves: Curves, rows: int) -> str:
+    """A number of rows, and of subjects where there are any."""
+    if curves.subjects is None:
+        return f"{rows:,} rows"
+    subjects = words.round_up(rows * curves.subjects / curves.rows)
+    return f"{rows:,} rows ({words.count(subjects, 'subject')})"

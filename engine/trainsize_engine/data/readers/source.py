@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -36,6 +37,13 @@ class Source:
         with self.open() as stream:
             data: bytes = stream.read(most)
         return data
+
+    def whole_lines(self) -> "Source":
+        """The finished lines as they are now, whatever is appended meanwhile."""
+        data = self.read(self.size)
+        end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        end += data[end:].startswith(b"\0") and end % 2  # the other half, in UTF-16
+        return Source(self.name, end, partial(pa.BufferReader, data[:end]))
 
     def checksum(self) -> "Checksum":
         return Checksum(self)

@@ -69,12 +69,16 @@ class Model:
     parameters: tuple[Parameter, ...] = ()
     gives_probabilities: bool = True
 
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {parameter.name: parameter.default for parameter in self.parameters}
+
     def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Predict:
         """Fit, and give probabilities for all classes, even those that training lacks."""
         present, labels = np.unique(examples.labels, return_inverse=True)
         predict = None
         if len(present) > 1:
-            settings = {p.name: p.default for p in self.parameters} | dict(values or {})
+            settings = self.defaults | dict(values or {})
             seen = Examples(examples.inputs, labels, examples.levels, len(present))
             predict = self.fit(seen, settings, seed)
 

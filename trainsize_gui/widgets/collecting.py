@@ -1,0 +1,117 @@
+"""Add rows to the open table: a batch from another file, or whatever is appended to its own."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from trainsize_engine import words
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.data.growth import with_appended_rows
+from trainsize_engine.data.joining import with_rows_of
+from trainsize_engine.data.loading import UNFINISHED, read_file
+from trainsize_engine.errors import explain, require
+from trainsize_engine.jobs import Job
+from trainsize_gui.widgets.basics import button, column, label
+from trainsize_gui.widgets.fields import ask_for_table
+from trainsize_gui.worker import Outcome, Runner
+from trainsize_gui.workspace import Workspace
+
+
+class MoreRows(QWidget):
+    grew = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._base: Dataset | None = None
+        self._stamp: tuple[int, int] | None = None
+        self.add = button("Add a batch from a file…", self._add_batch)
+        self.watch = QCheckBox("Watch the file for new rows")
+        self.message = label(style="hint")
+        self.setLayout(column(self.add, self.watch, self.message, spacing=4))
+        self._runner = Runner(self)
+        self._runner.ended.connect(self._on_read)
+        # Polling also sees a file that is replaced, or that lies on a network drive.
+        self._timer = QTimer(self, interval=1000)
+        self._timer.timeout.connect(self._look)
+        self.watch.toggled.connect(self._on_toggled)
+        workspace.replaced.connect(self._reset)
+        workspace.dataset_changed.connect(self._refresh)
+        self._refresh()
+
+    def _reset(self) -> None:
+        self.watch.setChecked(False)
+        self.message.clear()
+
+    def _refresh(self) -> None:
+        dataset = self._workspace.dataset
+        has_file = bool(dataset and dataset.table.path)
+        self.add.setEnabled(dataset is not None)
+        self.add.setToolTip("" if dataset else "Open a table first.")
+        self.watch.setEnabled(has_file)
+        self.watch.setToolTip("" if has_file else "Only a table that is one file can be watched.")
+        if not has_file:
+            self.watch.setChecked(False)
+
+    def _on_toggled(self, is_on: bool) -> None:
+        self._stamp = None
+        if is_on:
+            self._timer.start()
+            self._look()
+        else:
+            self._timer.stop()
+
+    def _look(self) -> None:
+        dataset = self._workspace.dataset
+        if (
+            not dataset
+            or not dataset.table.path
+            or self._runner.is_running
+            or self._workspace.loader.is_running
+        ):
+            return
+        try:
+            status = Path(dataset.table.path).stat()
+            stamp = status.st_mtime_ns, status.st_size
+        except OSError:
+            stamp = 0, 0
+        if stamp != self._stamp:
+            self._stamp, self._base = stamp, dataset
+            self._runner.start(lambda: with_appended_rows(dataset))
+
+    def _add_batch(self) -> None:
+        dataset = self._workspace.dataset
+        path = ask_for_table(self, "Add a batch", self._workspace.preferences.folder("open"))
+        if dataset is None or path is None:
+            return
+
+        def job() -> Job[Dataset]:
+            batch = yield from read_file(path)
+            require(
+                batch.checksum not in (dataset.table.checksum, *dataset.table.batches),
+                f"The rows of {words.quoted(path.name)} are in the table already.",
+            )
+            return with_rows_of(dataset, batch)
+
+        self._base = dataset
+        self.message.setText("Reading…")
+        self._runner.start(job)
+
+    def _on_read(self, outcome: Outcome) -> None:
+        if outcome.error:
+            self.message.setText(explain(outcome.error))
+            return
+        if self._base is None or self._base is not self._workspace.dataset:
+            self._stamp = None
+            self.message.setText("The table changed meanwhile, so nothing was added.")
+            return
+        dataset: Dataset = outcome.result
+        added = dataset.table.rows - self._base.table.rows
+        waiting = f" {UNFINISHED.text}" * (UNFINISHED in dataset.notes)
+        self.message.setText(
+            (f"Added {words.count(added, 'row')}." if added else "No new rows yet.") + waiting
+        )
+        if dataset.table.checksum != self._base.table.checksum:
+            self._workspace.update(dataset)
+            self.grew.emit()
