@@ -22,6 +22,7 @@ def add_menus(window: "Window") -> None:
     examples = file.addMenu("Open an e&xample")
     for example in EXAMPLES.values():
         examples.addAction(example.title, partial(window.open_example, example))
+    file.addAction("&Paste cells as a table", keys.Paste, window.paste)
     file.addSeparator()
     file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 

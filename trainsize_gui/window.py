@@ -7,11 +7,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QTabBar
 
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.data.examples import Example
-from trainsize_engine.data.loading import read_file
+from trainsize_engine.data.loading import read_file, read_pasted
 from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.dataset_cards import dataset_summary
@@ -105,6 +105,7 @@ class Window(QMainWindow):
         self.dataset_tab.compare_button.clicked.connect(
             lambda: self.answer(self.comparison, comparison_questions.QUESTIONS[0])
         )
+        self.start.links.addWidget(button("Paste cells from a spreadsheet", self.paste, "link"))
         no_data = partial(self.answer, self.sizing, planning.QUESTIONS[0])
         self.start.links.addWidget(button(planning.NO_DATA, no_data, "link"))
         workspace.replaced.connect(self._on_replaced)
@@ -136,6 +137,10 @@ class Window(QMainWindow):
     def open(self, path: Path) -> None:
         self.banner.hide()
         self.workspace.open(partial(read_file, path))
+
+    def paste(self) -> None:
+        self.banner.hide()
+        self.workspace.open(partial(read_pasted, QApplication.clipboard().text()))
 
     def open_example(self, example: Example) -> None:
         self.banner.hide()

@@ -1,8 +1,9 @@
 """How often the default comparison is wrong, by seeded simulation.
 
 Two copies of a learner each see their own half of the columns. With equally telling halves there
-is no true difference; otherwise one half is made to score 2 points more. A learner's true score
-is its mean on fresh rows, over fresh training sets of the size that the folds train on.
+is no true difference; otherwise one half is made to score 2 points more. An interval should hold
+the score on fresh rows of the models trained on the table. Coverage of the learner's mean over
+all tables of that size is given after a slash.
 
     uv run python -m tests.benchmarks.calibration [--runs N]
 """
@@ -60,12 +61,19 @@ def one_run(model, rows, share, shift, better_shift, seed):
     plan = plan_splits(Splitting(), rows, rows, False)
     splits = Splits(problem, plan.scheme, plan.folds, plan.repeats, 0.25, seed)
     folds = [splits[at] for at in range(len(splits))]
-    models = {}
+    models, fresh_scores = {}, []
     for name, own in (("first", shift), ("twin", shift), ("better", better_shift)):
         examples = replace(
             first, inputs=rng.normal(size=(rows, COLUMNS)) + own * first.labels[:, None]
         )
-        shares = [MODELS[model].train(examples.take(a))(examples.inputs[b]) for a, b in folds]
+        fitted = [MODELS[model].train(examples.take(train)) for train, _ in folds]
+        shares = [fit(examples.inputs[test]) for fit, (_, test) in zip(fitted, folds, strict=True)]
+        if name != "better":
+            fresh = draw(max(20_000, 10 * rows), share, own, rng)
+            parts = np.array_split(fresh.inputs, len(fitted))
+            on_fresh = np.concatenate([fit(part) for fit, part in zip(fitted, parts, strict=True)])
+            scores = Measures(fresh.labels, on_fresh, (0, 1), 1)
+            fresh_scores += [scores.of(measure).value for measure in MEASURES]
         models[name] = Predicted(name, "", np.concatenate(shares))
     tested = np.concatenate([test for _, test in folds])
     evaluation = Evaluation(
@@ -86,7 +94,12 @@ def one_run(model, rows, share, shift, better_shift, seed):
     )
     intervals = [estimate(evaluation, measures[n], m) for n in ("first", "twin") for m in MEASURES]
     found = better.outcome == "better" and better.leader == "better"
-    return twin.outcome == "better", found, [(each.low, each.high) for each in intervals]
+    return (
+        twin.outcome == "better",
+        found,
+        [(each.low, each.high) for each in intervals],
+        fresh_scores,
+    )
 
 
 def main():
@@ -102,10 +115,13 @@ def main():
             delayed(one_run)(model, rows, share, shift, shift + 0.02 / slope, seed)
             for seed in range(runs)
         )
-        false, found, bounds = (np.array(each) for each in zip(*results, strict=True))
+        false, found, bounds, fresh = (np.array(each) for each in zip(*results, strict=True))
         bounds, values = bounds.reshape(-1, len(MEASURES), 2), np.array([*true.values()])
-        coverage = ((bounds[..., 0] <= values) & (values <= bounds[..., 1])).mean(axis=0)
-        shares = " ".join(f"{each:.1%}" for each in coverage)
+        own, mean = (
+            ((bounds[..., 0] <= v) & (v <= bounds[..., 1])).mean(axis=0)
+            for v in (fresh.reshape(-1, len(MEASURES)), values)
+        )
+        shares = " ".join(f"{100 * a:.1f}/{100 * b:.0f}" for a, b in zip(own, mean, strict=True))
         print(
             f"{model}, {rows}, {share:.0%} | {false.mean():.1%} | {found.mean():.1%} | {shares}",
             flush=True,

@@ -95,7 +95,7 @@ class DatasetTab(QWidget):
         for value, text in (DECIMAL_MARKS if doubt.asks == "decimal" else DATE_ORDERS).items():
             options = replace(dataset.table.options, **{doubt.asks: value})  # type: ignore[arg-type]
             answers[text] = partial(self.settings.reread, options)
-        self.banner.say(doubt.text, answers if dataset.table.path else {})
+        self.banner.say(doubt.text, answers if dataset.table.can_be_read_again else {})
 
     def _choose_role(self, name: str, role: Role) -> None:
         self._workspace.choose(with_role(self._workspace.choices, name, Role(role)))

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from trainsize_engine.data.classes import is_measurement
 from trainsize_engine.data.dataset import Choices, Dataset, Role
-from trainsize_engine.data.loading import read_file
+from trainsize_engine.data.loading import read_again
 from trainsize_engine.data.readers.delimited import SEPARATORS
 from trainsize_engine.data.roles import with_role, without_target
 from trainsize_engine.data.table import ReadOptions
@@ -68,12 +67,12 @@ class DatasetSettings(QWidget):
         self.classes.show_settings(replace(dataset.choices, positive=positive))
         self.reading.field("sheet").set_options({name: name for name in table.sheets} or _AUTOMATIC)
         self.reading.show_settings(table.options)
-        self.reading.setVisible(table.path is not None)
+        self.reading.setVisible(table.can_be_read_again)
 
     def reread(self, options: ReadOptions | None) -> None:
         dataset = self._workspace.dataset
-        if options is not None and dataset is not None and dataset.table.path is not None:
-            self._workspace.reread(partial(read_file, Path(dataset.table.path), options))
+        if options is not None and dataset is not None:
+            self._workspace.reread(partial(read_again, dataset.table, options))
 
     def _build_classes(self, form: Form) -> None:
         def can_cut() -> bool:

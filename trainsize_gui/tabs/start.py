@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from trainsize_engine import words
 from trainsize_engine.data.examples import EXAMPLES, Example
-from trainsize_engine.data.loading import FORMATS_IN_WORDS
+from trainsize_engine.data.readers.formats import FORMATS_IN_WORDS
 from trainsize_gui.widgets.basics import button, clear, column, frame, label, row, scrolling, tip
 
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from trainsize_engine import words
 from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.data.loading import SUFFIXES
+from trainsize_engine.data.readers.formats import SUFFIXES
 from trainsize_engine.data.table import Column
 from trainsize_engine.errors import require
 from trainsize_engine.typed import Spelling

@@ -12,6 +12,7 @@ from trainsize_engine.learning.problem import Problem
 from trainsize_engine.learning.ring import Ring, shuffle_ring
 
 _HOLD_OUT_FROM = 200_000
+_TWICE_UP_TO = 5000
 _MOST_SPLITS = 50_000
 _BLOCK_TEST_SHARE = 1 / 3
 
@@ -111,7 +112,8 @@ def plan_splits(wanted: Splitting, rows: int, units: int, has_subjects: bool) ->
     if scheme is Scheme.KFOLD:
         folds = wanted.folds or min(10, units)
         require(folds <= units, f"There are only {units:,} {kind}. Use fewer folds.", "folds")
-        usual = 1 if wanted.folds or folds == units else int(np.clip(6000 // rows, 1, 10))
+        # More repeats make the corrected test too bold for unsteady models.
+        usual = 1 if wanted.folds or folds == units or rows > _TWICE_UP_TO else 2
         repeats = wanted.repeats or usual
     elif scheme is Scheme.BLOCKS:
         folds = wanted.folds or int(np.clip(units // 6, 2, 10))

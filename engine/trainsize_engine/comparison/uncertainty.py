@@ -60,9 +60,10 @@ def _spreads(evaluation: Evaluation, influence: Floats) -> list[MeanEstimate]:
     if evaluation.design is not Design.ONE_SET and evaluation.splits is not None:
         by_split = part_deviations(influence, evaluation.splits)
         if len(by_split) > 1:
-            # Nadeau and Bengio add the two terms, which suits a test but counts the test rows'
-            # noise twice in a single repeat. The larger alone keeps the stated coverage.
-            share = max(1 / len(by_split), evaluation.test_over_train)
+            # Nadeau and Bengio's 1/J + ratio gives 99% coverage with a single repeat, where it
+            # counts the test rows' noise twice. So 1/J is capped at its value for about five.
+            each, ratio = 1 / len(by_split), evaluation.test_over_train
+            share = max(each, ratio + min(each, ratio / 5))
             df = math.inf if evaluation.design is Design.OVERLAPPING else len(by_split) - 1
             spreads.append(MeanEstimate(0, float(by_split.std(ddof=1)) * math.sqrt(share), df))
     return spreads

@@ -77,7 +77,7 @@ class Dataset:
     notes: tuple[Note, ...]
 
     def with_role(self, role: Role) -> list[Column]:
-        return [column for column in self.table.columns if self.roles[column.name] is role]
+        return [column for column in self.table.columns if self.roles[column.name] == role]
 
     @property
     def target(self) -> Column | None:

@@ -38,6 +38,7 @@ class RawTable:
     sheets: Sequence[str] = ()
     sheet: str | None = None
     separator: str | None = None
+    decimal: str | None = None
     kinds: dict[int, Kind] = field(default_factory=dict)
 
 
@@ -108,7 +109,9 @@ class _Sheet:
     def data(self) -> Batches:
         held, fraction = self._clean(self._first[self.layout.start :]), self._fraction
         whole_sheet_sampled = len(self._first) <= self._sampled
+        lines = 0
         for batch, next_fraction in self._batches:
+            check_shape(lines := lines + len(batch), self.width)
             rows = self._clean(batch)
             if len(rows) < _LONGEST_FOOTER:
                 rows = pa.concat_tables([held, rows])

@@ -46,6 +46,7 @@ def with_rows_of(dataset: Dataset, more: Table) -> Dataset:
         columns=columns,
         notes=(*table.notes, added),
         path=None,
+        pasted=None,
         checksum=checksum,
         batches=batches,
     )

@@ -197,7 +197,7 @@ def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind 
     )
     used = used[np.argsort(-column.counts[used], kind="stable")]
     texts = column.texts.take(used)
-    keys = pc.utf8_lower(texts) if options.merge_case else texts
+    keys = pc.utf8_lower(texts) if options.merge_case and not _case_matters(texts) else texts
     rank = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
     labels = texts.take(np.unique(rank, return_index=True)[1])
     code = np.full(len(column.texts), -1, np.min_scalar_type(-len(labels) - 1))
@@ -222,6 +222,14 @@ def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind 
     return Column(
         column.name, kind, code[column.index], labels, cells, missing, len(labels), tuple(notes)
     )
+
+
+def _case_matters(labels: pa.Array) -> bool:
+    """Whether these are codes such as AA, Aa and aa, or the letters of an alphabet."""
+    if not 3 <= len(labels) <= 200 or pc.max(pc.utf8_length(labels)).as_py() > 2:
+        return False
+    spelled, folded = len(pc.unique(labels)), len(pc.unique(pc.utf8_lower(labels)))
+    return spelled - folded >= 5 or (folded == 1 and spelled >= 3)
 
 
 def _rows_named(chosen: Flags) -> str:

@@ -14,6 +14,7 @@ from trainsize_engine.errors import require
 Row = Sequence[str]
 
 _LONGEST_TITLE = 40
+_LONGEST_CAPTION = 8
 _SUMMARY = re.compile(
     r"(grand |sub)?totals?|sum|summe|gesamt|mean|average|median|std\.?( dev\.?)?|sd|count", re.I
 )
@@ -77,8 +78,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     filled = [at for at in range(top, len(rows)) if any(rows[at])]
     require(filled, "No rows are left below the skipped ones. Skip fewer rows.", "skip_rows")
     if options.skip_rows is None:
-        while len(filled) > 3 and _is_caption(rows, *filled[:3]):
-            filled.pop(0)
+        filled = filled[_captions(rows, filled) :]
     top = filled[0]
     notes = []
     if title := [row for row in rows[:top] if any(row)]:
@@ -143,18 +143,18 @@ def _is_sparse_start(rows: Sequence[Row], at: int) -> bool:
     )
 
 
-def _is_caption(rows: Sequence[Row], first: int, second: int, third: int) -> bool:
-    """Whether a row of group names or details stands above a fuller header."""
-    if len(set(rows[first]) - {""}) >= len(set(rows[second]) - {""}):
-        return False
-    body = Body(rows[third:])
-    votes = body.votes(rows[second])
-    return (
-        not votes["number"]
-        and not votes["known word"]
-        and votes["word above numbers"] > 0
-        and not _is_units(rows[second], body, only_bracketed=True)
-    )
+def _captions(rows: Sequence[Row], filled: list[int]) -> int:
+    """How many rows of remarks or group names stand above a fuller header."""
+    most = len(set(rows[filled[0]]) - {""})
+    for skipped, at in enumerate(filled[1:-2][:_LONGEST_CAPTION], 1):
+        if (names := len(set(rows[at]) - {""})) > most:
+            body = Body(rows[at + 1 :])
+            votes = body.votes(rows[at])
+            is_wordy = votes["word above numbers"] and not votes["number"] + votes["known word"]
+            if names >= body.width and is_wordy and not _is_units(rows[at], body, True):
+                return skipped
+        most = max(most, names)
+    return 0
 
 
 def _is_header(row: Row, below: Row, body: Body) -> bool:

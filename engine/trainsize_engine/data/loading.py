@@ -1,7 +1,6 @@
 """Open a file as a Table."""
 
 import codecs
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -10,19 +9,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from trainsize_engine import words
-from trainsize_engine.data.grid import RawTable
 from trainsize_engine.data.kinds import file_decimal, read_column
 from trainsize_engine.data.layout import unique_names
-from trainsize_engine.data.readers.delimited import read_delimited
+from trainsize_engine.data.readers.formats import read_any
 from trainsize_engine.data.readers.source import Source
 from trainsize_engine.data.table import Column, Note, ReadOptions, Table
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, part
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab")
-FORMATS_IN_WORDS = "CSV or TSV"
 UNFINISHED = Note("The last line is not finished yet, and will be read once it is.")
-Reader = Callable[[Source, ReadOptions], Job[RawTable]]
 
 
 def read_file(
@@ -46,20 +41,34 @@ def read_file(
     )
 
 
+def read_pasted(text: str, options: ReadOptions | None = None) -> Job[Table]:
+    require(text.strip(), "The clipboard holds no cells. Copy a table in your spreadsheet first.")
+    options = options or ReadOptions(separator="\t" if "\t" in text else None)
+    table = yield from read_source(Source.of_text("Pasted cells", text), options)
+    return replace(table, pasted=text)
+
+
+def read_again(table: Table, options: ReadOptions) -> Job[Table]:
+    if table.pasted is not None:
+        return read_pasted(table.pasted, options)
+    require(table.path, "This table is not one file as it stands, so it cannot be read again.")
+    return read_file(Path(str(table.path)), options)
+
+
 def read_source(
     source: Source, options: ReadOptions | None = None, path: str | None = None
 ) -> Job[Table]:
     options = options or ReadOptions()
     _check(options)
     with closing(source.checksum()) as checksum:
-        raw = yield from part(read_delimited(source, options), 0, 0.8)
+        raw = yield from part(read_any(source, options), 0, 0.8)
         digest = checksum.result()
     require(
         len(raw.cells[0]),
         "The file has column names but no rows of data. Choose a file with rows below the header.",
     )
     names, renamed = unique_names(raw.names)
-    decimal = options.decimal or file_decimal(raw.cells)
+    decimal = options.decimal or raw.decimal or file_decimal(raw.cells)
 
     found = replace(options, separator=raw.separator)
 

@@ -133,10 +133,15 @@ class Table:
     decimal: str | None = None
     checksum: str = ""
     batches: tuple[str, ...] = ()
+    pasted: str | None = None
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def can_be_read_again(self) -> bool:
+        return self.path is not None or self.pasted is not None
 
     def column(self, name: str) -> Column:
         """The column with this name, in any letter case if none matches exactly."""

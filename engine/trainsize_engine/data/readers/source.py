@@ -1,7 +1,7 @@
 """The bytes that a reader reads: a file, or text held in memory."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +10,9 @@ from pathlib import Path
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
+from trainsize_engine import words
 from trainsize_engine.data.limits import check_bytes
-from trainsize_engine.errors import InputError
+from trainsize_engine.errors import InputError, require
 
 _HEAD_BYTES = 8 << 20
 
@@ -35,12 +36,12 @@ class Source:
 
     def read(self, most: int | None = None) -> bytes:
         with self.open() as stream:
-            data: bytes = stream.read(most)
+            data: bytes = stream.read(self.size if most is None else min(most, self.size))
         return data
 
     def whole_lines(self) -> "Source":
         """The finished lines as they are now, whatever is appended meanwhile."""
-        data = self.read(self.size)
+        data = self.read()
         end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         end += data[end:].startswith(b"\0") and end % 2  # the other half, in UTF-16
         return Source(self.name, end, partial(pa.BufferReader, data[:end]))
@@ -50,7 +51,7 @@ class Source:
 
     def head(self) -> bytes:
         """The first lines, cut where no character is split."""
-        data = self.read(min(self.size, _HEAD_BYTES))
+        data = self.read(_HEAD_BYTES)
         if len(data) == self.size or (end := data.rfind(b"\n")) < 0:
             return data
         return data[: end + end % 2]
@@ -88,3 +89,16 @@ def detect_encoding(data: bytes) -> str:
             "encoding",
         )
     return best.encoding
+
+
+def named_part(wanted: str, names: Sequence[str], kind: str) -> str:
+    """A sheet or an archive's member, by its name in any letter case, or by its number from 1."""
+    known = {str(at): name for at, name in enumerate(names, 1)}
+    known |= {name.rpartition("/")[2].casefold(): name for name in names}
+    known |= {name.casefold(): name for name in names}
+    require(
+        wanted.casefold() in known,
+        f"There is no {kind} {words.quoted(wanted)}; choose among {words.names(names, 12)}.",
+        "sheet",
+    )
+    return known[wanted.casefold()]
