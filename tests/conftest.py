@@ -49,3 +49,12 @@ def cli(capsys, monkeypatch, workers):
         return json.loads(out) if "--json" in arguments else out
 
     return call
+
+
+@pytest.fixture(scope="session")
+def study(workers, tmp_path_factory):
+    from tests.studies import awkward_frame, every_kind
+
+    path = tmp_path_factory.mktemp("study") / "my table's rows.csv"
+    awkward_frame().to_csv(path, index=False)
+    return every_kind(path, workers)

@@ -39,6 +39,7 @@ def run(file: Path | None) -> int:
             signal.signal(stop, lambda *_: app.exit(130))
         window.show()
         QTimer.singleShot(50, window.warm_up)
+        window.offer_recovery()
         if file:
             QTimer.singleShot(0, lambda: window.open(file))
         code = app.exec()

@@ -11,11 +11,12 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from trainsize_engine import words
+from trainsize_engine.data.spellings import inert
 from trainsize_engine.files import write_bytes
 from trainsize_engine.jobs import Job, single_step
 from trainsize_engine.report.card import Card, CardTable
-from trainsize_engine.report.chart import COLUMN_WIDTH, PAGE_WIDTH, Chart
-from trainsize_engine.report.plain import as_delimited, as_html_table
+from trainsize_engine.report.chart import COLUMN_WIDTH, PAGE_WIDTH
+from trainsize_engine.report.plain import as_delimited, as_html_table, marked_table
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
 
@@ -24,10 +25,11 @@ _PICTURES = {
     for size, width in (("page", PAGE_WIDTH), ("column", COLUMN_WIDTH))
     for name, suffix in (("PNG picture", "png"), ("SVG drawing", "svg"), ("PDF drawing", "pdf"))
 }
-_NUMBERS = "The numbers, as CSV (*.csv)"
+CSV = "Table, as CSV (*.csv)"
 
 
 class Exporter(QObject):
+    begun = Signal(str)
     done = Signal(str)
     failed = Signal(Exception)
 
@@ -40,8 +42,18 @@ class Exporter(QObject):
     def is_busy(self) -> bool:
         return any(runner.is_running for runner in self._runners)
 
-    def ask_where(self, title: str, name: str, kinds: list[str]) -> tuple[Path, str] | None:
-        """A path with a fitting suffix, and the kind of file chosen for it."""
+    def ask_where(
+        self,
+        title: str,
+        name: str,
+        kinds: list[str],
+        companion: Callable[[Path], Path] | None = None,
+    ) -> tuple[Path, str] | None:
+        """A path with a fitting suffix, and the kind of file chosen for it.
+
+        The dialog asks before replacing the name that was typed. Any other file that is in the
+        way, under the completed name or as the `companion`, makes the name take a number.
+        """
         stem = re.sub(r"[^\w\- ,]+", "", name)[:60].strip() or "TrainSize"
         suffixes = {kind: kind.rpartition("*")[2].rstrip(")") for kind in kinds}
         start = self._preferences.folder("save") / stem
@@ -50,16 +62,16 @@ class Exporter(QObject):
             return None
         path = Path(typed)
         self._preferences.set("folders/save", str(path.parent))
-        for candidate in (kind, *kinds):
-            if suffixes.get(candidate) == path.suffix.lower():
-                return path, candidate
-        kind = kind if kind in suffixes else kinds[0]
-        # The dialog has not asked about replacing a file under the completed name.
-        full, number = Path(typed + suffixes[kind]), 1
-        while full.exists():
+        fitting = [each for each in (kind, *kinds) if suffixes.get(each) == path.suffix.lower()]
+        if fitting and path.exists():
+            return path, fitting[0]
+        kind = fitting[0] if fitting else kind if kind in suffixes else kinds[0]
+        path = plain = path if fitting else Path(typed + suffixes[kind])
+        number = 1
+        while path.exists() or (companion and companion(path).exists()):
             number += 1
-            full = Path(f"{typed} ({number}){suffixes[kind]}")
-        return full, kind
+            path = plain.with_stem(f"{plain.stem} ({number})")
+        return path, kind
 
     def run(self, make_job: Callable[[], Job[Any]], then: Callable[[Any], object]) -> None:
         """Exports run side by side, so that a second never cancels the first."""
@@ -77,25 +89,38 @@ class Exporter(QObject):
         runner.ended.connect(on_end)
         runner.start(make_job)
 
-    def write(self, path: Path, work: Callable[[], object]) -> None:
-        self.done.emit(f"Saving {words.quoted(path.name)}…")
-        saved = f"Saved {words.quoted(path.name)}"
-        self.run(lambda: single_step("Saving", work), lambda _: self.done.emit(saved))
+    def write(
+        self,
+        path: Path,
+        make_job: Callable[[], Job[Any]],
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        def on_saved(_: object) -> None:
+            self.done.emit(f"Saved {words.quoted(path.name)}")
+            then()
+
+        self.begun.emit(f"Saving {words.quoted(path.name)}…")
+        self.run(make_job, on_saved)
 
     def save_card(self, card: Card) -> None:
-        kinds = [*(_PICTURES if card.chart else ()), *([_NUMBERS] if card.table else ())]
+        kinds = [*(_PICTURES if card.chart else ()), *([CSV] if card.table else ())]
         if chosen := self.ask_where("Save", card.title, kinds):
             path, kind = chosen
-            self.write(path, lambda: write_bytes(path, _card_bytes(card, kind)))
+            self.write(
+                path,
+                partial(single_step, "Saving", lambda: write_bytes(path, _card_bytes(card, kind))),
+            )
 
     def ways_to_copy(self, card: Card) -> dict[str, Callable[[], object]]:
         ways: dict[str, Callable[[], object]] = {}
         if card.chart:
-            ways["Copy picture"] = partial(self._copy_chart, card.chart)
+            ways["Copy picture"] = partial(self._copy_chart, card)
         if card.table:
-            ways["Copy table"] = partial(self._copy_table, card.table)
-        text = "\n".join(filter(None, (card.title, " ".join(card.sentences), card.method)))
-        ways["Copy text"] = partial(self._copy, text)
+            ways["Copy table"] = partial(self._copy_table, marked_table(card))
+        text = "\n".join(
+            filter(None, (card.status, card.title, " ".join(card.sentences), card.method))
+        )
+        ways["Copy text"] = partial(self._copy, "\n".join(map(inert, text.split("\n"))))
         return ways
 
     def wait(self) -> None:
@@ -114,25 +139,25 @@ class Exporter(QObject):
     def _copy_table(self, table: CardTable) -> None:
         self._copy(as_delimited(table, "\t"), as_html_table(table))
 
-    def _copy_chart(self, chart: Chart) -> None:
+    def _copy_chart(self, card: Card) -> None:
         def put(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
             self.done.emit("Copied")
 
         def draw() -> QImage:
-            return QImage.fromData(_picture(chart, "png", PAGE_WIDTH))
+            return QImage.fromData(_picture(card, "png", PAGE_WIDTH))
 
         self.run(lambda: single_step("Drawing", draw), put)
 
 
-def _picture(chart: Chart, suffix: str, width: float) -> bytes:
+def _picture(card: Card, suffix: str, width: float) -> bytes:
     from trainsize_engine.report.figure import render  # matplotlib is slow to import
 
-    return render(chart, suffix, width)
+    assert card.chart is not None
+    return render(card.chart, suffix, width, status=card.status)
 
 
 def _card_bytes(card: Card, kind: str) -> bytes:
-    if card.chart and kind in _PICTURES:
-        return _picture(card.chart, *_PICTURES[kind])
-    assert card.table is not None
-    return as_delimited(card.table).encode("utf-8-sig")  # Excel needs the mark
+    if kind in _PICTURES:
+        return _picture(card, *_PICTURES[kind])
+    return as_delimited(marked_table(card)).encode("utf-8-sig")  # Excel needs the mark

@@ -24,6 +24,21 @@ def add_menus(window: "Window") -> None:
         examples.addAction(example.title, partial(window.open_example, example))
     file.addAction("&Paste cells as a table", keys.Paste, window.paste)
     file.addSeparator()
+    saving = [
+        file.addAction("&Save study", keys.Save, lambda: window.studies.save()),
+        file.addAction(
+            "Save study &as…", QKeySequence("Ctrl+Shift+S"), lambda: window.studies.save(True)
+        ),
+        file.addAction("&Export report…", QKeySequence("Ctrl+E"), window.studies.export),
+    ]
+
+    def refresh() -> None:
+        for action in saving:
+            action.setEnabled(window.export_button.isEnabled())
+
+    window.workspace.state_changed.connect(refresh)
+    refresh()
+    file.addSeparator()
     file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
 

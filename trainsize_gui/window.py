@@ -9,16 +9,18 @@ from PySide6.QtCore import QMimeData, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QTabBar
 
-from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.data.examples import Example
 from trainsize_engine.data.loading import read_file, read_pasted
 from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.dataset_cards import dataset_summary
+from trainsize_engine.study.file import SUFFIX, is_study, open_study
 from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_menus
 from trainsize_gui.preferences import Preferences
+from trainsize_gui.recovery import discard, recover
+from trainsize_gui.studies import Studies
 from trainsize_gui.tabs import comparison_questions, planning, sizing_questions
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison import ComparisonTab
@@ -31,7 +33,7 @@ from trainsize_gui.widgets.basics import Banner, button, column, frame, label, r
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.widgets.run_panel import Progress
 from trainsize_gui.worker import Runner
-from trainsize_gui.workspace import Workspace
+from trainsize_gui.workspace import Opened, Workspace, fault_of
 
 
 class Window(QMainWindow):
@@ -48,6 +50,9 @@ class Window(QMainWindow):
         self.sizing = SizingTab(self.workspace, self.exporter)
         self.comparison = ComparisonTab(self.workspace, self.exporter)
         self.analyses = [self.sizing, self.comparison]
+        self.studies = Studies(self, self.workspace, self.exporter, self.analyses)
+        self._recovering: Path | None = None
+        self._may_close = False
         self._first_tab = QStackedWidget()
         self._first_tab.addWidget(self.start)
         self._first_tab.addWidget(self.dataset_tab)
@@ -65,13 +70,14 @@ class Window(QMainWindow):
         self._notice_timer = QTimer(self, singleShot=True, interval=4000)
         self._notice_timer.timeout.connect(self.notice.clear)
         self.open_button = button("Open…", self.choose_file)
-        self.top_buttons = row(self.open_button, spacing=6)
+        self.export_button = button("Export report…", self.studies.export)
+        buttons = row(self.open_button, self.export_button, spacing=6)
         top = row(
             self.tabs,
             None,
             self.notice,
             self.summary,
-            self.top_buttons,
+            buttons,
             margins=(8, 0, 16, 1),
             spacing=14,
         )
@@ -85,9 +91,9 @@ class Window(QMainWindow):
         page.setStretch(3, 1)
         self.setCentralWidget(frame(page, "page"))
         self._connect()
-        add_menus(self)
 
-        self.setWindowTitle("TrainSize")
+        self._on_state()
+        add_menus(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 600)
         if not self.restoreGeometry(preferences.geometry()):
@@ -111,9 +117,12 @@ class Window(QMainWindow):
         workspace.replaced.connect(self._on_replaced)
         workspace.dataset_changed.connect(self._on_dataset)
         workspace.failed.connect(self.show_error)
-        workspace.held_back.connect(self._on_held_back)
+        workspace.loaded.connect(self._on_loaded)
+        workspace.state_changed.connect(self._on_state)
         workspace.loader.progressed.connect(self._on_loading)
         workspace.loader.ended.connect(self._loading_bar.hide)
+        self.exporter.begun.connect(self.notice.setText)
+        self.exporter.begun.connect(self._notice_timer.stop)
         self.exporter.done.connect(self.announce)
         self.exporter.failed.connect(self.show_error)
 
@@ -131,20 +140,40 @@ class Window(QMainWindow):
         self._warming.start(job)
 
     def choose_file(self) -> None:
-        if path := ask_for_table(self, "Open a table", self.preferences.folder("open")):
+        folder = self.preferences.folder("open")
+        if path := ask_for_table(self, "Open a table or a study", folder, f" *{SUFFIX}"):
             self.open(path)
 
     def open(self, path: Path) -> None:
         self.banner.hide()
-        self.workspace.open(partial(read_file, path))
+        if is_study(path):
+            self.workspace.open_study(partial(open_study, path), path)
+        else:
+            self.workspace.open_table(partial(read_file, path))
 
     def paste(self) -> None:
         self.banner.hide()
-        self.workspace.open(partial(read_pasted, QApplication.clipboard().text()))
+        self.workspace.open_table(partial(read_pasted, QApplication.clipboard().text()))
 
     def open_example(self, example: Example) -> None:
         self.banner.hide()
-        self.workspace.open(example.read)
+        self.workspace.open_table(example.read)
+
+    def offer_recovery(self) -> None:
+        folder = self.studies.recovery.left_behind()
+        if folder is None:
+            return
+
+        def take() -> None:
+            self._recovering = folder
+            self.workspace.open_study(partial(recover, folder), None)
+
+        def drop() -> None:
+            discard(folder)
+            self.banner.hide()
+
+        text = "TrainSize did not close properly last time, and some work was not saved."
+        self.banner.say(text, {"Recover it": take, "Discard it": drop})
 
     def answer(self, tab: AnalysisTab, question: Question) -> None:
         """Go to a question and answer it."""
@@ -163,6 +192,7 @@ class Window(QMainWindow):
 
     def stop_work(self) -> None:
         """Leave no thread running."""
+        self.studies.recovery.stop()
         self.exporter.wait()
         runners = self.findChildren(Runner)
         for runner in runners:
@@ -171,8 +201,17 @@ class Window(QMainWindow):
             runner.wait()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.studies.has_unsaved_work() and not self._may_close:
+            event.ignore()
+            self.studies.before_losing_work(self._close_anyway)
+            return
         self.preferences.set("geometry", self.saveGeometry())
         self.stop_work()
+        self.studies.recovery.forget()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self.close)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -192,7 +231,6 @@ class Window(QMainWindow):
 
     def _on_replaced(self) -> None:
         self.banner.hide()
-        self.tabs.setCurrentIndex(0)
         self.start.show_recent(self.preferences.recent_files())
 
     def _on_dataset(self) -> None:
@@ -200,10 +238,39 @@ class Window(QMainWindow):
         self._first_tab.setCurrentWidget(self.dataset_tab if dataset else self.start)
         self.summary.setText(dataset_summary(dataset) if dataset else "")
 
-    def _on_held_back(self, fault: Exception, dataset: Dataset) -> None:
-        text = f"{dataset.table.name} was not opened. {fault}"
-        anyway = {"Open it anyway": lambda: self.workspace.replace_with(dataset)}
-        self.banner.say(text, anyway, error=True)
+    def _on_state(self) -> None:
+        workspace = self.workspace
+        name = (
+            workspace.study_path.name
+            if workspace.study_path
+            else workspace.dataset and workspace.dataset.table.name
+        )
+        self.setWindowTitle(f"{name}[*] – TrainSize" if name else "TrainSize[*]")
+        self.setWindowModified(workspace.is_changed)
+        has_content = bool(workspace.runs or workspace.dataset)
+        self.export_button.setEnabled(has_content)
+        self.export_button.setToolTip("" if has_content else "There is nothing to report yet.")
+
+    def _on_loaded(self, opened: Opened, is_checked: bool = False) -> None:
+        dataset, workspace = opened.study.dataset, self.workspace
+        fault = fault_of(dataset) if dataset and opened.is_table and workspace.dataset else None
+        if dataset and fault and not is_checked:
+            anyway = {"Open it anyway": partial(self._on_loaded, opened, True)}
+            self.banner.say(f"{dataset.table.name} was not opened. {fault}", anyway, error=True)
+        elif opened.is_table and workspace.dataset is None:
+            self._replace_with(opened)
+        else:
+            self.studies.before_losing_work(partial(self._replace_with, opened))
+
+    def _replace_with(self, opened: Opened) -> None:
+        self.workspace.replace_with(opened)
+        if self._recovering and not (opened.is_table or opened.path):
+            self.studies.recovery.adopt(self._recovering, opened.study)
+        last = opened.study.runs[-1:]
+        shown = [
+            tab for tab in self.analyses for run in last if tab.picker.question_for(run.settings)
+        ]
+        self.tabs.setCurrentIndex(self._pages.indexOf(shown[0]) if shown else 0)
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

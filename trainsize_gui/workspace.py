@@ -1,8 +1,8 @@
 """What the tabs share: the open data, the runs made on it, and the workers."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,35 +10,48 @@ from trainsize_engine.data.dataset import Choices, Dataset
 from trainsize_engine.data.roles import arrange
 from trainsize_engine.data.table import Table
 from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.jobs import Job, Update, part, single_step
 from trainsize_engine.learning.problem import check_learnable
 from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.card import Card
-from trainsize_engine.study import Run
+from trainsize_engine.report.cards import cards_of
+from trainsize_engine.study.record import Run, Study
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A study, or a table as a new one, that is ready to take the place of what is open."""
+
+    study: Study
+    is_table: bool
+    path: Path | None
+    cards: dict[Run, list[Card]] = field(default_factory=dict)
 
 
 class Workspace(QObject):
     """A failed or stopped load leaves everything as it was."""
 
-    replaced = Signal()  # another table or study is open
+    loaded = Signal(Opened)
+    replaced = Signal()
     dataset_changed = Signal()
-    runs_changed = Signal()
+    state_changed = Signal()  # the runs, or whether all is saved
     busy_changed = Signal()
     failed = Signal(Exception)
-    held_back = Signal(Exception, object)  # a table that cannot be analysed, and the data set
 
     def __init__(self, parent: QObject, preferences: Preferences, workers: Workers) -> None:
         super().__init__(parent)
         self.preferences, self.workers = preferences, workers
         self.dataset: Dataset | None = None
         self.runs: list[Run] = []
-        self.cards: WeakKeyDictionary[Run, list[Card]] = WeakKeyDictionary()
+        self.cards: dict[Run, list[Card]] = {}
+        self.title = self.notes = ""
+        self.study_path: Path | None = None
         self.busy_with: str | None = None
+        self.changes = self._saved_changes = self.openings = 0
         self.loader = Runner(self)
         self.loader.ended.connect(self._on_loaded)
-        self._is_new = False
         self._wanted: Choices | None = None
 
     @property
@@ -46,54 +59,87 @@ class Workspace(QObject):
         """The latest choices, including any that are still being applied."""
         return self._wanted or (self.dataset.choices if self.dataset else Choices())
 
-    def open(self, read: Callable[[], Job[Table]]) -> None:
-        self._load(read, Choices(), is_new=True)
+    @property
+    def is_changed(self) -> bool:
+        return self.changes != self._saved_changes
+
+    def open_table(self, read: Callable[[], Job[Table]]) -> None:
+        def job() -> Job[Opened]:
+            dataset = yield from _arranged(read(), lambda table: Choices())
+            path = dataset.table.path
+            return Opened(Study(dataset), True, Path(path) if path else None)
+
+        self._wanted = None
+        self.loader.start(job)
+
+    def open_study(self, read: Callable[[], Job[Study]], path: Path | None) -> None:
+        def job() -> Job[Opened]:
+            study = yield from part(read(), 0, 0.9)
+            return Opened(study, False, path, {run: cards_of(run.result) for run in study.runs})
+
+        self._wanted = None
+        self.loader.start(job)
 
     def reread(self, read: Callable[[], Job[Table]]) -> None:
-        """Read the open table again in another way. Results stay, marked as out of date."""
-        self._load(read, self.choices, is_new=False)
+        self._wanted = choices = self.choices
+        self.loader.start(lambda: _arranged(read(), choices.fitted_to))
 
     def choose(self, choices: Choices) -> None:
         assert self.dataset is not None
-        table = self.dataset.table
+        table, self._wanted = self.dataset.table, choices
+        self.loader.start(
+            lambda: single_step("Checking the columns", lambda: arrange(table, choices))
+        )
 
-        def same_table() -> Job[Table]:
-            yield from ()
-            return table
-
-        self._load(same_table, choices, is_new=False)
-
-    def replace_with(self, dataset: Dataset | None, runs: list[Run] | None = None) -> None:
-        self.dataset, self.runs = dataset, runs or []
+    def replace_with(self, opened: Opened) -> None:
+        """Answers that needed no table outlast the opening of one."""
+        study = opened.study
+        kept = [run for run in self.runs if opened.is_table and run.basis is None]
+        self.cards = {run: self.cards[run] for run in kept} | opened.cards
+        self.dataset, self.runs = study.dataset, [*kept, *study.runs]
+        self.title, self.notes = study.title, study.notes
+        self.study_path = None if opened.is_table else opened.path
+        self.openings += 1
+        # A recovered study is in no file of the user's yet.
+        is_unsaved = (self.is_changed and bool(kept)) or not (opened.is_table or opened.path)
+        self._saved_changes = self.changes - is_unsaved
+        if opened.path:
+            self.preferences.remember_file(opened.path)
         self.replaced.emit()
         self.dataset_changed.emit()
-        self.runs_changed.emit()
+        self.state_changed.emit()
 
     def update(self, dataset: Dataset) -> None:
         """The same table has changed. Results stay, marked as out of date."""
         self.dataset = dataset
         self.dataset_changed.emit()
+        self._note_change()
 
-    def add_run(self, run: Run, instead_of: Run | None = None) -> None:
+    def add_run(
+        self, run: Run, cards: list[Card], instead_of: Run | None, is_work: bool = True
+    ) -> None:
         self.runs = [*(other for other in self.runs if other is not instead_of), run]
-        self.runs_changed.emit()
+        self.cards = {other: self.cards.get(other, cards) for other in self.runs}
+        self._note_change(is_work)
+
+    def describe(self, title: str, notes: str) -> None:
+        is_new = (title, notes) != (self.title, self.notes)
+        self.title, self.notes = title, notes
+        self._note_change(is_new)
+
+    def mark_saved(self, path: Path, changes: int) -> None:
+        self.study_path, self._saved_changes = path, changes
+        self.preferences.remember_file(path)
+        self.state_changed.emit()
 
     def set_busy(self, activity: str | None) -> None:
         """Only one analysis at a time uses the workers, so that Stop can end them."""
         self.busy_with = activity
         self.busy_changed.emit()
 
-    def _load(self, read: Callable[[], Job[Table]], choices: Choices, is_new: bool) -> None:
-        before = self.dataset
-
-        def job() -> Job[Dataset]:
-            table = yield from part(read(), 0, 0.9)
-            yield Update(0.9, "Checking the columns")
-            is_same = before is not None and table is before.table
-            return arrange(table, choices if is_same else choices.fitted_to(table))
-
-        self._is_new, self._wanted = is_new, None if is_new else choices
-        self.loader.start(job)
+    def _note_change(self, is_work: bool = True) -> None:
+        self.changes += is_work
+        self.state_changed.emit()
 
     def _on_loaded(self, outcome: Outcome) -> None:
         self._wanted = None
@@ -101,17 +147,10 @@ class Workspace(QObject):
             self.dataset_changed.emit()  # so that controls fall back to what is open
             if outcome.error:
                 self.failed.emit(outcome.error)
-            return
-        dataset: Dataset = outcome.result
-        if not self._is_new:
-            self.update(dataset)
-            return
-        if dataset.table.path:
-            self.preferences.remember_file(Path(dataset.table.path))
-        if self.dataset is not None and (fault := fault_of(dataset)):
-            self.held_back.emit(fault, dataset)
+        elif isinstance(outcome.result, Opened):
+            self.loaded.emit(outcome.result)
         else:
-            self.replace_with(dataset)
+            self.update(outcome.result)
 
 
 def fault_of(dataset: Dataset) -> InputError | None:
@@ -120,3 +159,9 @@ def fault_of(dataset: Dataset) -> InputError | None:
     except InputError as fault:
         return fault
     return None
+
+
+def _arranged(reading: Job[Table], choices: Callable[[Table], Choices]) -> Job[Dataset]:
+    table = yield from part(reading, 0, 0.9)
+    yield Update(0.9, "Checking the columns")
+    return arrange(table, choices(table))

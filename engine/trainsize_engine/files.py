@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Say why a file cannot be read, and write one whole or not at all."""
 
 import errno
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from trainsize_engine import words
-from trainsize_engine.errors import InputError
+from trainsize_engine.errors import InputError, require
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full. Free some space",
@@ -17,6 +17,21 @@ _CAUSES = {
     errno.ENOENT: "its folder does not exist. Choose another place",
     errno.EISDIR: "a folder has that name. Choose another name",
 }
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's refusals to read a file into sentences."""
+    name = words.quoted(path.name)
+    try:
+        require(not path.is_dir(), f"{name} is a folder. Choose a file in it.")
+        yield
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {name} there. Check its name and folder.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be read. Close it in other programs, and check that you may open it."
+        ) from error
 
 
 @contextmanager

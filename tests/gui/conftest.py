@@ -64,6 +64,8 @@ class User:
     def open(self, content, name="table.csv"):
         self.will_open(self.file(content, name))
         self.press("Open…")
+        if (prompt := self.window.studies.prompt) and prompt.isVisible():
+            self.press("Don't save")
 
     def choose(self, field, text):
         index = field.combo.findText(text, Qt.MatchFlag.MatchStartsWith)
@@ -76,6 +78,12 @@ class User:
         field.edit.selectAll()
         self.qtbot.keyClicks(field.edit, text)
         self.qtbot.keyClick(field.edit, Qt.Key.Key_Return)
+        self.settle()
+
+    def copy(self, view, what):
+        menu = view.copy_button.menu()
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == what).trigger()
         self.settle()
 
     def tick_only(self, field, *keys):

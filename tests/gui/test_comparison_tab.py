@@ -17,7 +17,7 @@ def compare(user, content, *models):
 
 
 def test_from_a_file_to_a_verdict_and_into_the_matrix(user):
-    tab = compare(user, mixed(3100, strength=3, bent=True), "boosting", "logistic")
+    tab = compare(user, mixed(5100, strength=3, bent=True), "boosting", "logistic")
     assert card(tab).title.startswith("Boosted trees beat logistic regression by ")
     assert "(95% interval " in card(tab).title
     assert list(tab.cards.views) == [
@@ -106,22 +106,22 @@ def test_counts_are_answered_as_they_are_typed_with_no_file(user):
     user.window.tabs.setCurrentIndex(2)
     tab = user.window.comparison
     assert not tab.panel.button.isEnabled()
-    user.choose(tab.situation, "I have a count of errors")
+    user.choose(tab.picker.situation, "I have a count of errors")
     user.type(tab.form.field("errors"), "25")
     assert card(tab).title.startswith("The model: accuracy 75.0%")
     user.type(tab.form.field("errors"), "250")
     assert tab.form._entries["errors"].error.isVisible()
-    user.choose(tab.situation, "I have a confusion matrix")
+    user.choose(tab.picker.situation, "I have a confusion matrix")
     tab.form.field("matrix").edit.setPlainText("3 0 1\n1 0 1\n0 0 4")
     user.settle()
     assert card(tab).title.startswith("The model: accuracy 70.0%")
-    user.choose(tab.situation, "I have McNemar")
+    user.choose(tab.picker.situation, "I have McNemar")
     assert card(tab).title.startswith("Model A beat Model B")
 
 
 def test_scores_made_elsewhere(user):
     user.open(CASES / "wilcoxon_all_ties.csv")
     user.window.tabs.setCurrentIndex(2)
-    user.choose(user.window.comparison.situation, "I have scores")
+    user.choose(user.window.comparison.picker.situation, "I have scores")
     user.press("Compare the scores")
     assert card(user.window.comparison).title == "The scores are identical"

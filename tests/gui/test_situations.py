@@ -5,9 +5,9 @@ from tests.tables import mixed
 def situation(user, title, part=None):
     tab = user.window.sizing
     user.window.tabs.setCurrentIndex(1)
-    user.choose(tab.situation, title)
+    user.choose(tab.picker.situation, title)
     if part:
-        user.choose(tab.part, part)
+        user.choose(tab.picker.part, part)
     return tab
 
 
@@ -76,6 +76,6 @@ def test_calculators_answer_as_one_types_and_refuse_the_impossible(user):
     assert "above 0%" in tab.form._entries["prevalence"].error.text()
     assert "Out of date" in tab.status.text()
     for part in ("Measure accuracy", "Measure sens", "Tell two", "Estimate"):
-        user.choose(tab.part, part)
+        user.choose(tab.picker.part, part)
         assert card(tab).title.startswith("You need")
     assert len(user.window.workspace.runs) == 5

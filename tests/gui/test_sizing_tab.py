@@ -83,6 +83,8 @@ def test_without_a_target_several_thresholds_are_drawn_together(user):
 
 def test_a_bad_setting_is_refused_beside_its_field(user):
     user.open(mixed(100))
+    user.window.tabs.setCurrentIndex(1)
+    user.window.tabs.setCurrentIndex(0)
     user.type(user.window.sizing.form.field("sweep.samples"), "1")
     user.press(ASK)
     assert user.window.sizing.form._entries["sweep.samples"].error.isVisible()

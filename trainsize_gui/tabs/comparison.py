@@ -1,6 +1,7 @@
 """The Comparison tab: an analysis tab whose confusion matrix can be explored."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -9,10 +10,12 @@ from PySide6.QtWidgets import QDialog, QSlider
 from trainsize_engine import words
 from trainsize_engine.comparison.evaluation import Evaluation
 from trainsize_engine.jobs import single_step
-from trainsize_engine.report.card import Card, CardTable, whole
+from trainsize_engine.report.card import CardTable, whole
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.report.model_cards import can_move_threshold, cell_predictions, matrix_card
-from trainsize_gui.exporting import Exporter
+from trainsize_engine.study.record import Run
+from trainsize_engine.study.rows import save_predictions
+from trainsize_gui.exporting import CSV, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison_questions import QUESTIONS
 from trainsize_gui.widgets.basics import button, column, frame, label, row
@@ -47,21 +50,27 @@ class ComparisonTab(AnalysisTab):
         self.threshold.setFixedWidth(150)
         self._reviewer = Runner(self)
         self._reviewer.ended.connect(self._on_reviewed)
+        self._reviewed: Run | None = None
         self.cards.created.connect(self._on_card)
+        self.cards.removing.connect(self._on_card_gone)
+        self.refreshed.connect(self._place_controls)
+        self._controls.setParent(self)
+        self._controls.hide()
         self.model.changed.connect(self._choose_model)
         self.as_percent.changed.connect(
             lambda: self._show_matrix(as_percent=self.as_percent.value())
         )
         self.threshold.valueChanged.connect(self._move_threshold)
 
-    def show_cards(self, cards: list[Card]) -> None:
-        self._controls.setParent(self)  # the card that holds them may be about to go
-        super().show_cards(cards)
+    def _place_controls(self) -> None:
         view, evaluation = self.cards.views.get("matrix"), self._evaluation()
+        has_rows = evaluation is not None and evaluation.rows is not None
+        self.cards.offer("Save predictions…", self._save_predictions if has_rows else None)
         if view is None or evaluation is None:
             self._controls.hide()
             return
-        view.controls.addWidget(self._controls)
+        if view.controls.indexOf(self._controls) < 0:
+            view.controls.addWidget(self._controls)
         self._controls.show()
         self.model.set_options({name: own.label for name, own in evaluation.models.items()})
         self.model.set_value(view.card.subject)
@@ -76,38 +85,52 @@ class ComparisonTab(AnalysisTab):
 
     def _evaluation(self) -> Evaluation | None:
         """The finished result that is on show."""
-        run = self.shown.get(self.question)
-        is_ready = run is not None and isinstance(run.result, Evaluation)
-        return run.result if run and is_ready and not self.runner.is_running else None
+        run = self.run
+        return (
+            run.result
+            if run and isinstance(run.result, Evaluation) and not self.runner.is_running
+            else None
+        )
 
     def _on_card(self, view: CardView) -> None:
         if view.card.key == "matrix":
             view.cell_chosen.connect(self._list_rows)
 
-    def _view(self, **changes: Any) -> Evaluation:
+    def _on_card_gone(self, view: CardView) -> None:
+        if view.isAncestorOf(self._controls):
+            self._controls.setParent(self)
+
+    def _viewed(self, **changes: Any) -> Evaluation:
         evaluation = self._evaluation()
         assert evaluation is not None
-        changed = replace(evaluation, view=replace(evaluation.view, **changes))
-        self.replace_result(changed)
-        return changed
+        return replace(evaluation, view=replace(evaluation.view, **changes))
 
     def _show_matrix(self, **changes: Any) -> None:
-        card = matrix_card(self._view(**changes), self.model.value())
-        self.cards.views["matrix"].show_card(card)
-        self.keep_cards([view.card for view in self.cards.views.values()])
+        evaluation, view = self._viewed(**changes), self.cards.views["matrix"]
+        view.show_card(matrix_card(evaluation, str(view.card.subject)))
+        kept = self.workspace.cards[self.shown[self.question]]
+        self.replace_result(evaluation, [view.card if c.key == "matrix" else c for c in kept])
 
     def _move_threshold(self, value: int) -> None:
         self._reading.setText(f"{value / 100:.2f}")
         self._show_matrix(threshold=None if value == _USUAL_THRESHOLD else value / 100)
 
     def _choose_model(self) -> None:
-        evaluation = self._view(model=self.model.value())
+        evaluation, self._reviewed = self._viewed(model=self.model.value()), self.run
         self._reviewer.start(lambda: single_step("Scoring", lambda: evaluation), cards_of)
 
     def _on_reviewed(self, outcome: Outcome) -> None:
-        if outcome.view and outcome.result is self._evaluation():
-            self.keep_cards(outcome.view)
-            self.show_cards(outcome.view)
+        if outcome.view and self._reviewed is self.run and not self.runner.is_running:
+            self.replace_result(outcome.result, outcome.view)
+            self.cards.show_cards(outcome.view)
+        self._place_controls()
+
+    def _save_predictions(self) -> None:
+        evaluation, status = self._evaluation(), self.status_of(self.question)
+        if evaluation and (
+            chosen := self.exporter.ask_where("Save predictions", "Predictions", [CSV])
+        ):
+            self.exporter.write(chosen[0], partial(save_predictions, evaluation, chosen[0], status))
 
     def _list_rows(self, line: int, place: int) -> None:
         evaluation, dataset = self._evaluation(), self.workspace.dataset

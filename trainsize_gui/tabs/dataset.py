@@ -12,11 +12,19 @@ from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.data.roles import with_role
 from trainsize_engine.data.table import Kind
 from trainsize_engine.report.dataset_cards import size_in_words, target_sentence
-from trainsize_gui.tabs.analysis import sidebar
 from trainsize_gui.tabs.comparison_questions import COMPARE_BUTTON
 from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings
 from trainsize_gui.tabs.sizing_questions import SIZE_BUTTON
-from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row, scrolling
+from trainsize_gui.widgets.basics import (
+    Banner,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    sidebar,
+)
 from trainsize_gui.widgets.class_bars import ClassBars
 from trainsize_gui.widgets.columns_view import ColumnsView, RowsView
 from trainsize_gui.widgets.run_panel import RunPanel

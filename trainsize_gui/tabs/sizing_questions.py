@@ -8,7 +8,7 @@ from trainsize_engine.data.table import Column
 from trainsize_engine.learning.models.registry import DEFAULT_MODELS, MODELS
 from trainsize_engine.report.metrics import CHOICES
 from trainsize_engine.sizing.collecting import CollectingSettings
-from trainsize_engine.sizing.outlook import Goal
+from trainsize_engine.sizing.outlook import ForecastSettings, Goal
 from trainsize_engine.sizing.population import PopulationSettings
 from trainsize_engine.sizing.sizing import SizingSettings
 from trainsize_engine.sizing.sweep import SweepSettings
@@ -144,6 +144,11 @@ def _build_pilot(form: Form) -> None:
     _build_sizing(form)
 
 
+def _build_forecast(form: Form) -> None:
+    form.add("metric", "The scores are", ChoiceField(CHOICES), "Only accuracy and AUC get a band.")
+    form.add("times", "Times the largest size", TextField(list_of(NUMBER)), "From 1 to 16.")
+
+
 def _add_pool_fields(form: Form, prefix: str) -> None:
     with form.fold("Pool, prior and random seed"):
         form.add(
@@ -237,6 +242,13 @@ QUESTIONS = (
         _build_pilot,
         quick=("curves.within", "sweep.tolerance", "goal.wanted", "goal.cost_per_row"),
         learn=_show_columns("sweep.columns"),
+    ),
+    Question(
+        "I have a learning curve",
+        "Extend the curve",
+        "Open a table with the columns size and score, and if you have them sd, train and curve.",
+        ForecastSettings(),
+        _build_forecast,
     ),
     COLLECTING,
     *planning.QUESTIONS,

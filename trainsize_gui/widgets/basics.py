@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -79,6 +80,15 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+def sidebar(settings: QWidget, bottom: QWidget) -> QWidget:
+    top = scrolling(frame(column(settings, None, margins=(16, 14, 16, 6))))
+    bar = frame(
+        column(top, column(bottom, margins=(16, 0, 16, 16)), margins=(0, 0, 1, 0)), "sidebar"
+    )
+    bar.setFixedWidth(284)
+    return bar
+
+
 def clear(layout: QLayout) -> None:
     while (item := layout.takeAt(0)) is not None:
         if widget := item.widget():
@@ -115,6 +125,7 @@ class Banner(QFrame):
         self._text = label()
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._actions = row()
+        self._offered: Actions = {}
         layout = row(self._text, self._actions, margins=(14, 8, 8, 8))
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -126,15 +137,21 @@ class Banner(QFrame):
     def say(self, text: str, actions: Actions | None = None, error: bool = False) -> None:
         self._text.setText(text)
         self.setAccessibleName(text)
-        clear(self._actions)
-        for name, action in (
-            dict(actions or {}) | ({"Close": self.hide} if self._closable else {})
-        ).items():
-            self._actions.addWidget(button(name, action))
+        offered = dict(actions or {}) | ({"Close": self.hide} if self._closable else {})
+        # Buttons that stay are kept, so that one with the keyboard's focus does not lose it.
+        if list(offered) != list(self._offered):
+            clear(self._actions)
+            for name in offered:
+                self._actions.addWidget(added := button(name, partial(self._act, name)))
+                added.show()
+        self._offered = offered
         if self.property("error") != error:
             self.setProperty("error", error)
             self.style().polish(self)
         self.setVisible(bool(text))
+
+    def _act(self, name: str) -> None:
+        self._offered[name]()
 
 
 def _filled(layout: Box, items: tuple[Item, ...], margins: Margins, spacing: int) -> Box:

@@ -1,6 +1,7 @@
 """Show cards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -33,14 +34,20 @@ class CardView(QFrame):
         self.table_button.setCheckable(True)
         self.table_button.toggled.connect(lambda: self.show_card(self.card))
         self.copy_button = button("Copy")
-        self.save_button = button("Save…", lambda: exporter.save_card(self.card))
+        self.status = ""
+        self.save_button = button("Save…", lambda: exporter.save_card(self._as_exported()))
+        self.offer_button = button("", lambda: self.offered and self.offered())
+        self.offer_button.hide()
+        self.offered: Callable[[], object] | None = None
         self._copy_menu = QMenu(self)
         self._copy_menu.aboutToShow.connect(self._fill_copy_menu)
         self.copy_button.setMenu(self._copy_menu)
         self._fold = Fold("How this was computed", self._method, quiet=True)
         self.controls = row()
 
-        buttons = row(self.table_button, self.copy_button, self.save_button, spacing=5)
+        buttons = row(
+            self.table_button, self.copy_button, self.save_button, self.offer_button, spacing=5
+        )
         heading = row(self.title)
         heading.setStretch(0, 1)
         text = column(heading, self.sentences, self.controls, spacing=4)
@@ -107,9 +114,12 @@ class CardView(QFrame):
         self.table.setMinimumWidth(width if beside else 0)
         self.table.setMaximumWidth(width if beside else 100_000)
 
+    def _as_exported(self) -> Card:
+        return replace(self.card, status=self.status)
+
     def _fill_copy_menu(self) -> None:
         self._copy_menu.clear()
-        for name, action in self._exporter.ways_to_copy(self.card).items():
+        for name, action in self._exporter.ways_to_copy(self._as_exported()).items():
             self._copy_menu.addAction(name, action)
 
 
@@ -117,11 +127,12 @@ class CardStack(QWidget):
     """Cards one under another. A card that stays keeps its widget, and so its open folds."""
 
     created = Signal(CardView)
+    removing = Signal(CardView)
 
     def __init__(self, exporter: Exporter) -> None:
         super().__init__()
         self.views: dict[str, CardView] = {}
-        self._exporter = exporter
+        self._exporter, self._status = exporter, ""
         self._shape: list[tuple[str, bool]] = []
         self._layout = column(spacing=12)
         self.setLayout(self._layout)
@@ -135,13 +146,28 @@ class CardStack(QWidget):
                 view = CardView(card, self._exporter)
                 self.created.emit(view)
             self.views[card.key] = view
+        self.set_status(self._status)
         for view in kept.values():
+            self.removing.emit(view)
             view.hide()
             view.deleteLater()
         shape = [(card.key, card.chart is not None) for card in cards]
         if shape != self._shape:
             self._shape = shape
             self._arrange()
+
+    def set_status(self, status: str) -> None:
+        """What every copy and saved file of these cards must say."""
+        self._status = status
+        for view in self.views.values():
+            view.status = status
+
+    def offer(self, text: str, action: Callable[[], object] | None) -> None:
+        """Put one more button on the headline, or take it away."""
+        if view := self.views.get("headline"):
+            view.offered = action
+            view.offer_button.setText(text)
+            view.offer_button.setVisible(action is not None)
 
     def _arrange(self) -> None:
         while self._layout.takeAt(0) is not None:

@@ -171,7 +171,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         area = self._area()
         xs, ys = self._pixels(
             chart.x.place([mark.at for mark in chart.marks]),
-            chart.y.place([level.at for level in chart.levels]),
+            chart.y.place([level.at for level in chart.drawn_levels]),
         )
         lines = [
             (m, (int(x) + 0.5, area.top()), (int(x) + 0.5, area.bottom()))
@@ -179,7 +179,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         ]
         lines += [
             (m, (area.left(), int(y) + 0.5), (area.right(), int(y) + 0.5))
-            for m, y in zip(chart.levels, ys, strict=True)
+            for m, y in zip(chart.drawn_levels, ys, strict=True)
         ]
         for mark, start, end in lines:
             painter.setPen(pg.mkPen(theme.colour(mark.colour), dash=[4, 3]))

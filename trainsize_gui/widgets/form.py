@@ -96,7 +96,7 @@ class Form(QWidget):
             return with_values(self._defaults, values)
         except InputError as error:
             if not self.show_error(error):
-                raise
+                self.show_error(InputError(str(error), next(iter(self._entries))))
             return None
 
     def show_settings(self, settings: Any) -> None:

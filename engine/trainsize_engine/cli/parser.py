@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from trainsize_engine.cli.choices import add_choice_options
-from trainsize_engine.cli.options import COMMANDS, READING, Command, Option
+from trainsize_engine.commands.choices import add_choice_options
+from trainsize_engine.commands.options import COMMANDS, READING, Command, Option
 from trainsize_engine.data.table import ReadOptions
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.typed import value_at, with_values
@@ -26,6 +26,10 @@ def make_parser() -> ArgumentParser:
     inspect = commands.add_parser("inspect", help="what is in a table, and how it was read")
     inspect.set_defaults(name="inspect")
     _add_common(inspect, [True], ())
+    report = commands.add_parser("report", help="print a saved study, or write its report")
+    report.set_defaults(name="report")
+    report.add_argument("file", type=Path, metavar="STUDY")
+    _add_common(report, [], ())
     plan = commands.add_parser("plan", help="sizes for when there is no data yet")
     plans = plan.add_subparsers(required=True, metavar="CALCULATOR")
     for name, summary in {command.name: command.help for command in COMMANDS}.items():
@@ -39,6 +43,17 @@ def make_parser() -> ArgumentParser:
             is_typed_in = option.required or option.flag == form.switch
             _add_option(group, option, None if is_typed_in else form.defaults)
         own.add_argument("--workers", metavar="N", help="worker processes (default: one a core)")
+        if name in ("size", "sweep"):
+            own.add_argument(
+                "--save-sample",
+                type=Path,
+                metavar="OUT.csv",
+                help="save a sample of the recommended size",
+            )
+        if name == "evaluate":
+            own.add_argument(
+                "--save-predictions", type=Path, metavar="OUT.csv", help="save the predictions"
+            )
         _add_common(own, [form.needs_file for form in forms], options)
     return parser
 
@@ -46,7 +61,9 @@ def make_parser() -> ArgumentParser:
 def chosen_command(given: Namespace) -> Command:
     """The form of the command that the options ask for. Options of other forms are refused."""
     forms = [command for command in COMMANDS if command.name == given.name]
-    switched = [form for form in forms if form.switch and getattr(given, form.switch)]
+    switched = [
+        form for form in forms if form.switch and getattr(given, form.switch) not in (None, False)
+    ]
     command = next(iter(switched), forms[0])
     usage = " ".join(filter(None, (command.name, command.switch)))
     own = {option.flag for option in command.options}
@@ -77,6 +94,8 @@ def read_settings(given: Namespace, options: Iterable[Option], defaults: T) -> T
 
 def _add_common(parser: ArgumentParser, needs_file: list[bool], flags: Iterable[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    parser.add_argument("--report", type=Path, metavar="OUT", help="write a .pdf, .html or .xlsx")
+    parser.add_argument("--save", type=Path, metavar="OUT.trainsize", help="save the study")
     if "--seed" not in flags:
         parser.add_argument("--seed", metavar="N", help="has no effect: nothing here is random")
     if any(needs_file):

@@ -3,23 +3,31 @@
 import sys
 import time
 from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
+from trainsize_engine import words
 from trainsize_engine.analysis import analyse, slow_warning
-from trainsize_engine.cli.choices import read_choices
-from trainsize_engine.cli.options import READING
 from trainsize_engine.cli.parser import chosen_command, read_settings
 from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
+from trainsize_engine.commands.choices import read_choices
+from trainsize_engine.commands.options import READING
+from trainsize_engine.comparison.evaluation import Evaluation
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.data.loading import read_file
 from trainsize_engine.data.roles import arrange
 from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.errors import require
+from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, finish
 from trainsize_engine.learning.workers import LocalWorkers
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.report.dataset_cards import dataset_cards
+from trainsize_engine.report.export import check_report_name, export_report
 from trainsize_engine.report.plain import as_text
+from trainsize_engine.study.file import SUFFIX, is_study, open_study, save_study
+from trainsize_engine.study.record import Study, begin
+from trainsize_engine.study.rows import recommended_rows, save_predictions, save_sample
 from trainsize_engine.typed import WHOLE
 
 T = TypeVar("T")
@@ -27,9 +35,39 @@ T = TypeVar("T")
 
 def run(given: Namespace) -> str:
     """What the command prints."""
-    if given.name == "inspect":
-        dataset = _open(given)
+    _check_outputs(given)
+    if given.name == "report":
+        study = _with_progress(open_study(given.file))
+    elif given.name == "inspect":
+        study = Study(_open(given))
+    else:
+        study = _analyse(given)
+    _write_outputs(given, study)
+
+    dataset = study.dataset
+    if given.name == "inspect" and dataset:
         return as_json(dataset_summary(dataset)) if given.json else as_text(dataset_cards(dataset))
+    if given.json and given.name == "report":
+        return as_json(
+            {"runs": [result_summary(r.result) | {"status": study.status(r)} for r in study.runs]}
+        )
+    if given.json:
+        about = dataset_summary(dataset) if dataset else {}
+        return as_json(
+            result_summary(study.runs[0].result)
+            | {k: about[k] for k in ("target", "notes") if about}
+        )
+    cards = [
+        replace(c, status=study.status(r))
+        for r in study.runs
+        for c in cards_of(r.result, every_model=True)
+    ]
+    if dataset and given.name not in ("compare", "forecast"):
+        cards += dataset_cards(dataset, brief=True)
+    return as_text(cards)
+
+
+def _analyse(given: Namespace) -> Study:
     command = chosen_command(given)
     settings = read_settings(given, command.options, command.defaults)
     count = given.workers and WHOLE.parse(given.workers)
@@ -37,32 +75,64 @@ def run(given: Namespace) -> str:
     with LocalWorkers(count) as workers:
         if given.name in ("size", "evaluate"):
             workers.executor()  # they start while the file is read
-        used = _open(given) if command.needs_file else None
-        if used and given.name == "size" and not given.no_target:
+        dataset = _open(given) if command.needs_file else None
+        if dataset and given.name == "size" and not given.no_target:
             require(
-                used.target or used.table.rows < 2,
+                dataset.target or dataset.table.rows < 2,
                 "No column holds classes to predict. Name one with --target, or use --no-target.",
             )
-        if warning := slow_warning(settings, used, workers):
+        if warning := slow_warning(settings, dataset, workers):
             print(warning, file=sys.stderr)
-        result = _with_progress(analyse(settings, used, workers))
-    if given.json:
-        about = used and {
-            "target": used.target and used.target.name,
-            "notes": [n.text for n in used.notes],
-        }
-        return as_json(result_summary(result) | (about or {}))
-    about_data = (
-        dataset_cards(used, brief=True)
-        if used and given.name not in ("compare", "forecast")
-        else []
-    )
-    return as_text([*cards_of(result, every_model=True), *about_data])
+        begun = begin(settings, dataset)
+        return Study(dataset, (begun.end(_with_progress(analyse(settings, dataset, workers))),))
 
 
 def _open(given: Namespace) -> Dataset:
     options, choices = read_settings(given, READING, ReadOptions()), read_choices(given)
-    return arrange(_with_progress(read_file(given.file, options)), choices)
+    if not is_study(given.file):
+        return arrange(_with_progress(read_file(given.file, options)), choices)
+    saved = _with_progress(open_study(given.file)).dataset
+    if saved is None:
+        raise InputError(f"{words.quoted(given.file.name)} holds no table.")
+    return arrange(saved.table, choices)
+
+
+def _outputs(given: Namespace) -> dict[str, Path]:
+    names = ("save", "report", "save_sample", "save_predictions")
+    return {name: path for name in names if (path := getattr(given, name, None))}
+
+
+def _check_outputs(given: Namespace) -> None:
+    """Refuse a bad name before the work, not after it."""
+    outputs = _outputs(given)
+    if "report" in outputs:
+        check_report_name(outputs["report"])
+    require(
+        "save" not in outputs or is_study(outputs["save"]), f"A study's name must end in {SUFFIX}."
+    )
+    source = getattr(given, "file", None)
+    for path in outputs.values():
+        name = words.quoted(path.name)
+        require(path.resolve().parent.is_dir(), f"The folder for {name} does not exist.")
+        require(
+            not source or path.resolve() != source.resolve(),
+            f"{name} is the input. Choose another name.",
+        )
+
+
+def _write_outputs(given: Namespace, study: Study) -> None:
+    outputs, result = _outputs(given), study.runs[-1].result if study.runs else None
+    if path := outputs.get("save"):
+        _with_progress(save_study(study, path))
+    if path := outputs.get("report"):
+        _with_progress(export_report(study, path))
+    if (path := outputs.get("save_predictions")) and isinstance(result, Evaluation):
+        _with_progress(save_predictions(result, path))
+    if (path := outputs.get("save_sample")) and study.dataset:
+        if size := recommended_rows(result):
+            _with_progress(save_sample(study.dataset, size, path))
+        else:
+            print("No sample was saved, since no size is recommended.", file=sys.stderr)
 
 
 def _with_progress(job: Job[T]) -> T:
@@ -75,7 +145,12 @@ def _with_progress(job: Job[T]) -> T:
         if time.monotonic() - last > (0.2 if is_terminal else 3):
             last = time.monotonic()
             line = f"{update.message} ({update.fraction:.0%})"
-            print(f"{line:<60}", end="\r" if is_terminal else "\n", file=sys.stderr, flush=True)
+            print(
+                f"{line:<60}" if is_terminal else line,
+                end="\r" if is_terminal else "\n",
+                file=sys.stderr,
+                flush=True,
+            )
 
     try:
         return finish(job, show)

@@ -101,7 +101,8 @@ def _figures(result: Result) -> Summary:
 
 def _collecting(result: Collecting) -> Summary:
     answer = result.answer
-    assert answer is not None
+    if answer is None:
+        return {"verdict": None, "curve": [*map(asdict, result.points)]}
     derived = {"verdict": answer.verdict, "size": answer.size, "pool_needed": answer.pool_needed}
     return (
         derived

@@ -13,6 +13,7 @@ from trainsize_engine.data import spellings
 from trainsize_engine.data.table import Column, Kind, Note, ReadOptions, date_texts
 from trainsize_engine.errors import require
 
+_MOST_TYPED_LABELS = 10_000
 _PROBE = 200  # distinct texts looked at before a whole column is parsed
 
 
@@ -197,7 +198,7 @@ def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind 
     )
     used = used[np.argsort(-column.counts[used], kind="stable")]
     texts = column.texts.take(used)
-    keys = pc.utf8_lower(texts) if options.merge_case and not _case_matters(texts) else texts
+    keys = _folded(texts) if options.merge_case and not _case_matters(texts) else texts
     rank = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
     labels = texts.take(np.unique(rank, return_index=True)[1])
     code = np.full(len(column.texts), -1, np.min_scalar_type(-len(labels) - 1))
@@ -209,7 +210,8 @@ def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind 
         pair = words.names([texts[first].as_py(), labels[int(rank[first])].as_py()])
         notes.append(
             Note(
-                f"In {words.quoted(column.name)}, labels that differ only in letter case were "
+                f"In {words.quoted(column.name)}, labels that differ only in letter case or the "
+                "like were "
                 f"merged, such as {pair}."
             )
         )
@@ -222,6 +224,13 @@ def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind 
     return Column(
         column.name, kind, code[column.index], labels, cells, missing, len(labels), tuple(notes)
     )
+
+
+def _folded(labels: pa.Array) -> pa.Array:
+    """Without the differences that typing makes: letter case and width, and a final full stop."""
+    if len(labels) <= _MOST_TYPED_LABELS:
+        labels = pc.replace_substring_regex(pc.utf8_normalize(labels, "NFKC"), r"(\pL)\.$", r"\1")
+    return pc.utf8_lower(labels)
 
 
 def _case_matters(labels: pa.Array) -> bool:

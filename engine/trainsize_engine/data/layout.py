@@ -180,7 +180,7 @@ def _counts_up(row: Row) -> bool:
 
 def _is_units(row: Row, body: Body, only_bracketed: bool = False) -> bool:
     votes = body.votes(row, own=1)
-    if all(cell[0] in "([" and cell[-1] in ")]" for cell in row if cell):
+    if all(cell == "-" or (cell[0] in "([" and cell[-1] in ")]") for cell in row if cell):
         return not votes["number"] and not votes["known word"]
     wordy = votes["word above numbers"] >= 2 and not votes["number"] and not votes["known word"]
     return wordy and not only_bracketed

@@ -9,11 +9,11 @@ MAX_BYTES = 8 * 10**9
 MAX_CLASSES = 200
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
     for found, limit, what in (
         (columns, MAX_COLUMNS, "columns"),
         (rows, MAX_ROWS, "rows"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (cells or rows * columns, MAX_CELLS, "cells"),
     ):
         require(
             found <= limit,

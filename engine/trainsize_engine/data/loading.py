@@ -15,6 +15,7 @@ from trainsize_engine.data.readers.formats import read_any
 from trainsize_engine.data.readers.source import Source
 from trainsize_engine.data.table import Column, Note, ReadOptions, Table
 from trainsize_engine.errors import InputError, require
+from trainsize_engine.files import reading
 from trainsize_engine.jobs import Job, Update, part
 
 UNFINISHED = Note("The last line is not finished yet, and will be read once it is.")
@@ -24,18 +25,10 @@ def read_file(
     path: Path, options: ReadOptions | None = None, whole_lines: bool = False
 ) -> Job[Table]:
     """With `whole_lines`, a last line that is still being written is left for later."""
-    name = words.quoted(path.name)
-    try:
-        require(not path.is_dir(), f"{name} is a folder. Choose a file in it.")
+    with reading(path):
         source = Source.of_file(path)
         finished = source.whole_lines() if whole_lines else source
         table = yield from read_source(finished, options, str(path.resolve()))
-    except FileNotFoundError as error:
-        raise InputError(f"There is no file {name} there. Check its name and folder.") from error
-    except OSError as error:
-        raise InputError(
-            f"{name} cannot be read. Close it in other programs, and check that you may open it."
-        ) from error
     return (
         table if finished.size == source.size else replace(table, notes=(*table.notes, UNFINISHED))
     )

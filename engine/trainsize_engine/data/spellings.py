@@ -51,6 +51,13 @@ def is_quantity(cell: str) -> bool:
     return bool(_QUANTITY.fullmatch(cell) or _DATE.match(cell))
 
 
+def inert(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula: such text gets a leading apostrophe."""
+    bare = cell.strip()
+    is_risky = bare.startswith(("=", "+", "-", "@")) and len(bare) > 1 and not is_quantity(bare)
+    return f"'{cell}" if is_risky else cell
+
+
 def flags(array: pa.Array) -> Flags:
     result: Flags = array.to_numpy(zero_copy_only=False)
     return result

@@ -25,8 +25,9 @@ def propose_target(columns: Sequence[Column], has_header: bool) -> tuple[Column,
     if named:
         column = min(named, key=lambda pair: (pair[1] not in fitting, pair[0]))[1]
         last = columns[-1]
-        # An everyday word such as "status" yields to a last column of classes.
-        if column is last or last not in fitting or min(rank for rank, _ in named) != 2:
+        # An everyday word such as "status" yields to a last column that looks more like classes.
+        is_weak = min(rank for rank, _ in named) == 2 and column.distinct > last.distinct
+        if last not in fitting or not is_weak:
             return column, "its name suggests so"
     if not fitting:
         last = columns[-1]

@@ -54,6 +54,7 @@ class Card:
 
     A table beside a chart holds the chart's numbers, and is shown on request. `limits` say
     what the answer does not cover, and `subject` names the one model that a card is about.
+    `status` marks a stopped or out-of-date result.
     """
 
     key: str
@@ -65,3 +66,4 @@ class Card:
     limits: tuple[str, ...] = ()
     is_headline: bool = False
     subject: str | None = None
+    status: str = ""

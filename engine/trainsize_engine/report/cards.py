@@ -46,9 +46,6 @@ def _sizing_cards(result: Sizing) -> list[Card]:
     if curves is None:
         waiting = ("No model has been trained yet.",)
         return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
-    return [
-        curves_headline(curves, sweep.main.size, outlook),
-        *(outlook_cards(curves, outlook, result.goal) if result.goal else ()),
-        curves_card(curves, outlook),
-        sweep_card(sweep),
-    ]
+    ahead = outlook_cards(curves, outlook, result.goal) if result.goal else []
+    headline = curves_headline(curves, sweep.main.size, outlook)
+    return [headline, *ahead[:1], curves_card(curves, outlook), *ahead[1:], sweep_card(sweep)]

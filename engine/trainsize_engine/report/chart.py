@@ -37,11 +37,12 @@ class Series:
 
 @dataclass(frozen=True)
 class Mark:
-    """A labelled line across the chart."""
+    """A labelled line across the chart. A level that `is_off` the chart has only its label."""
 
     at: float
     label: str
     colour: str = MUTED
+    is_off: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ class Chart:
 
     def y_range(self) -> tuple[float, float]:
         values = [v for s in self.series for v in (s.y, s.low, s.high) if v is not None]
-        return _padded(self.y, values, self.levels, 0.06)
+        return _padded(self.y, values, self.drawn_levels, 0.06)
+
+    @property
+    def drawn_levels(self) -> list[Mark]:
+        return [level for level in self.levels if not level.is_off]
 
     def side_labels(self) -> list[Mark]:
         """The labels for the right edge, each at the place where its line ends."""
@@ -120,7 +125,7 @@ def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> 
     """Places near those wanted, in the same order, at least `gap` apart and within bounds."""
     order = np.argsort(wanted, kind="stable")
     steps = gap * np.arange(len(order))
-    slack = np.asarray(wanted, float)[order] - steps
+    slack = np.clip(wanted, low, high)[order] - steps
     even = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
     places = np.empty(len(order))
     places[order] = np.clip(even, low, max(low, high - gap * (len(order) - 1))) + steps

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from trainsize_engine import words
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.report.card import Card, CardTable, Cell, whole
@@ -204,7 +206,16 @@ def curves_card(curves: Curves, outlook: Outlook | None = None) -> Card:
     marks = [Mark(curves.rows, f"you have {curves.rows:,}")]
     if curves.complete and (answer := judge(curves)) and answer.recommended:
         marks.insert(0, Mark(answer.rows, f"enough: {answer.rows:,}", INK))
-    levels = () if curves.guess is None else (Mark(curves.guess, "Guessing"),)
+    levels: tuple[Mark, ...] = ()
+    if (guess := curves.guess) is not None:
+        # A line far below the curves would squeeze them flat.
+        drawn = np.concatenate([s.y for s in series])
+        is_off = bool(len(drawn) > 8 and drawn.min() - guess > max(np.ptp(drawn), 0.1))
+        levels = (
+            Mark(
+                guess, f"{'↓ ' * is_off}Guessing: {score_cell(curves.metric, guess)}", is_off=is_off
+            ),
+        )
     x = Axis("Training rows", log=True, spans=(float(curves.sizes[0]),))
     y = score_axis(curves.metric)
     if not any(len(s.x) for s in series):

@@ -1,6 +1,7 @@
 """Draw a chart on white, as PNG, SVG or PDF."""
 
 import io
+import re
 import textwrap
 import threading
 import warnings
@@ -35,7 +36,11 @@ _drawing = threading.Lock()  # matplotlib's settings are global
 
 
 def render(
-    chart: Chart, file_format: str, width: float = PAGE_WIDTH, live_text: bool = False
+    chart: Chart,
+    file_format: str,
+    width: float = PAGE_WIDTH,
+    live_text: bool = False,
+    status: str = "",
 ) -> bytes:
     """With `live_text`, an SVG keeps its text as text and relies on the reader's fonts."""
     size = 8.0 if width > 4 else 6.5
@@ -52,6 +57,10 @@ def render(
     with _drawing, mpl.rc_context(style), warnings.catch_warnings(action="ignore"):
         figure = Figure((width, height), facecolor="white")
         _draw(figure, chart, size)
+        if status:
+            stamp = ", ".join(re.findall(r"([A-Z][^:.]*):", status))
+            box = {"facecolor": "#fff3d1", "edgecolor": "none"}
+            figure.text(0.99, 0.02, stamp, ha="right", va="bottom", weight="bold", bbox=box)
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
         figure.savefig(out, format=file_format, dpi=300, metadata=undated)
     return out.getvalue()
@@ -127,7 +136,7 @@ def _draw_data(axes: Axes, chart: Chart) -> None:
         axes.plot(x, np.asarray(chart.y.place(series.y)), color=colour, **style)
     for marks, axis, line in (
         (chart.marks, chart.x, axes.axvline),
-        (chart.levels, chart.y, axes.axhline),
+        (chart.drawn_levels, chart.y, axes.axhline),
     ):
         for mark in marks:
             colour = _COLOURS.get(mark.colour, mark.colour)

@@ -33,7 +33,7 @@ _MEASURES = {
     "dice": ("Dice", False, "Overlap of predicted and true {0}; equals the F-score"),
     "mcc": ("MCC", False, "Correlation of prediction and truth; 0 is guessing"),
     "kappa": ("Kappa", False, "Agreement with the truth beyond chance; 0 is guessing"),
-    "auc": ("AUC", False, "How often a row that is {0} outranks another; 0.5 is guessing"),
+    "auc": ("AUC", False, "How often {0} outranks the rest; 0.5 is guessing"),
 }
 INTERVAL_NAMES = {
     IntervalMethod.WILSON: "Wilson",

@@ -8,17 +8,18 @@ import textwrap
 from collections.abc import Iterable
 
 from trainsize_engine import words
+from trainsize_engine.data.spellings import inert
 from trainsize_engine.report.card import Card, CardTable, Cell, Number
 
 _WIDTH = 96
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?%?")
 
 
 def as_text(cards: Iterable[Card]) -> str:
     blocks = []
     for card in cards:
         lines = [card.title, ("=" if card.is_headline else "-") * min(len(card.title), _WIDTH)]
-        lines += [textwrap.fill(sentence, _WIDTH) for sentence in card.sentences]
+        marks = [card.status] * bool(card.status and card.is_headline)
+        lines += [textwrap.fill(sentence, _WIDTH) for sentence in (*marks, *card.sentences)]
         # The points of a smooth curve are for plotting, not for reading.
         if card.table and (card.chart is None or len(card.table.rows) <= 60):
             lines += ["", *_aligned(card.table)]
@@ -29,10 +30,11 @@ def as_text(cards: Iterable[Card]) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n\n".join(blocks))
 
 
-def inert(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    is_risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if is_risky and not _PLAIN_NUMBER.fullmatch(text.strip()) else text
+def marked_table(card: Card) -> CardTable:
+    """The card's table, with its status in a last line."""
+    assert card.table is not None
+    status = ((card.status, *[""] * (len(card.table.headers) - 1)),) * bool(card.status)
+    return CardTable(card.table.headers, (*card.table.rows, *status))
 
 
 def as_delimited(table: CardTable, separator: str = ",") -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from trainsize_engine import words
 from trainsize_engine.report.card import Card, CardTable, decimal, whole
-from trainsize_engine.report.chart import INK, Axis, Chart, Series, Style
+from trainsize_engine.report.chart import INK, Axis, Chart, Mark, Series, Style
 from trainsize_engine.sizing.calculators import (
     AccuracyPlan,
     DiagnosticPlan,
@@ -53,7 +53,7 @@ def plan_cards(plan: Plan) -> list[Card]:
     own = np.array([getattr(settings, name)])
     series = (
         Series("Rows needed", plan.inputs, plan.rows_by_input, named=False),
-        Series(f"yours: {plan.rows:,}", own, np.array([plan.rows]), INK, Style.DOTS),
+        Series("Yours", own, np.array([plan.rows]), INK, Style.DOTS, named=False),
     )
     x = Axis(_INPUTS[name], percent=name not in ("auc", "cox_snell"))
     rows = tuple(
@@ -66,7 +66,12 @@ def plan_cards(plan: Plan) -> list[Card]:
             "plan",
             "If your guess is off",
             ("How the answer moves with the input that is least certain.",),
-            Chart(x, Axis("Rows needed", spans=(0,)), series),
+            Chart(
+                x,
+                Axis("Rows needed", spans=(0,)),
+                series,
+                (Mark(own[0], f"yours: {plan.rows:,} rows", INK),),
+            ),
             CardTable((x.label, "Rows"), rows),
         ),
     ]

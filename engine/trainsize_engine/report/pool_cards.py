@@ -171,6 +171,7 @@ def _experiment_cards(result: Population) -> list[Card]:
             f"and {percent(v[-1])}"
             for m, v in values.items()
         )
+        lowest = min(v.min() for v in values.values())  # the label of the size goes below it
         is_whole = sizes[-1] > size
         rows = zip(
             map(whole, sizes), *([percent(x) for x in v] for v in values.values()), strict=True
@@ -183,7 +184,7 @@ def _experiment_cards(result: Population) -> list[Card]:
                 * bool(is_whole),
                 Chart(
                     Axis("Training rows", log=True),
-                    Axis(label, percent=True),
+                    Axis(label, percent=True, spans=(lowest - 0.14 * np.ptp([*values.values()]),)),
                     series,
                     _size_marks(result.collecting),
                 ),

@@ -9,11 +9,6 @@ from trainsize_engine.report.chart import ACCENT, INK, Axis, Chart, Mark, Series
 from trainsize_engine.sizing.spread import UNSEEN_SHARE, spread_limit
 from trainsize_engine.sizing.sweep import Sweep, SweepCurve, SweepVerdict
 
-SWEEP_SOURCE = (
-    "Baraty S, Simovici D. Representative training sets for classification and the variability "
-    "of empirical distributions."
-)
-
 
 def rounded_size(size: int) -> int:
     return words.round_up(size, digits=3)

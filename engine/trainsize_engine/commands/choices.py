@@ -7,6 +7,13 @@ from trainsize_engine.data.table import Kind
 from trainsize_engine.errors import require
 from trainsize_engine.typed import NAMES, WHOLE, one_of
 
+_ROLE_FLAGS = {
+    "target": Role.TARGET,
+    "group": Role.GROUP,
+    "ignore": Role.IGNORED,
+    "use": Role.FEATURE,
+}
+
 
 def add_choice_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("columns")
@@ -16,9 +23,7 @@ def add_choice_options(parser: ArgumentParser) -> None:
     group.add_argument("--ignore", metavar="COLUMNS", default="", help="columns to leave out")
     group.add_argument("--use", metavar="COLUMNS", default="", help="columns to use as inputs")
     group.add_argument("--kind", metavar="COLUMN=KIND", action="append", help=", ".join(Kind))
-    group.add_argument(
-        "--merge", nargs=2, metavar=("CLASS", "INTO"), action="append", help="merge two classes"
-    )
+    group.add_argument("--merge", metavar="CLASS,INTO", action="append", help="merge two classes")
     group.add_argument("--cut-into", metavar="N", help="cut a numeric target into N classes")
     group.add_argument("--positive", metavar="CLASS", help="the positive class")
     group.add_argument(
@@ -37,12 +42,29 @@ def read_choices(given: Namespace) -> Choices:
         if name is not None:
             roles[name] = role
     kinds = [text.rpartition("=") for text in given.kind or ()]
+    merges = [NAMES.parse(text) for text in given.merge or ()]
+    require(all(len(pair) == 2 for pair in merges), "--merge takes two classes, such as mild,ill.")
     return Choices(
         roles,
         {name: one_of(Kind).parse(kind) for name, _, kind in kinds},
         given.no_target,
-        dict(given.merge or ()),
+        dict(merges),
         given.cut_into and WHOLE.parse(given.cut_into),
         given.positive,
         not given.split_copies,
     )
+
+
+def choice_arguments(choices: Choices) -> list[str]:
+    """The options that `read_choices` turns back into these choices."""
+    arguments = []
+    for flag, role in _ROLE_FLAGS.items():
+        names = tuple(name for name, own in choices.roles.items() if own is role)
+        is_single = role in (Role.TARGET, Role.GROUP)
+        arguments += [f"--{flag}={names[0] if is_single else NAMES.spell(names)}"] if names else []
+    arguments += [f"--kind={name}={kind}" for name, kind in choices.kinds.items()]
+    arguments += [f"--merge={NAMES.spell(pair)}" for pair in choices.merged.items()]
+    for flag, value in (("--cut-into", choices.cut_into), ("--positive", choices.positive)):
+        arguments += [] if value is None else [f"{flag}={value}"]
+    arguments += ["--no-target"] * choices.no_target
+    return arguments + ["--split-copies"] * (not choices.keep_duplicates_together)

@@ -68,7 +68,12 @@ def _separator(text: str) -> Any:
 READING = (
     Option("--sheet", "sheet", TEXT, "the sheet of a workbook, or the table in a zip file"),
     Option("--encoding", "encoding", TEXT, "the text encoding, such as utf-8 or shift_jis"),
-    Option("--separator", "separator", Spelling(_separator), "a character, tab or space"),
+    Option(
+        "--separator",
+        "separator",
+        Spelling(_separator, lambda mark: {"\t": "tab"}.get(mark, mark)),
+        "a character, tab or space",
+    ),
     Option("--skip-rows", "skip_rows", WHOLE, "how many rows stand above the table"),
     Option("--header", "header", None, "whether the first row names the columns"),
     Option("--decimal", "decimal", TEXT, "the decimal mark: . or ,"),

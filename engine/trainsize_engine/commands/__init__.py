@@ -1,0 +1,1 @@
+"""Settings as command-line options, in both directions."""

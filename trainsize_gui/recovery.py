@@ -1,0 +1,123 @@
+"""Keep a private copy of unsaved work, and find those that a crash left behind."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+
+from trainsize_engine.data.dataset import Dataset
+from trainsize_engine.jobs import Job, part
+from trainsize_engine.study.file import open_study, save_study
+from trainsize_engine.study.record import Study
+from trainsize_gui.worker import Outcome, Runner
+
+# The table changes seldom and the runs often, so each has its own file.
+_DATA, _RUNS, _LOCK = "data.trainsize", "runs.trainsize", "lock"
+_SECONDS = 3
+
+
+class Recovery(QObject):
+    """`unsaved` gives the work that would be lost, or None."""
+
+    def __init__(self, parent: QObject, unsaved: Callable[[], Study | None]) -> None:
+        super().__init__(parent)
+        self._unsaved = unsaved
+        place = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.AppLocalDataLocation
+        )
+        self._root = Path(place, "recovery")
+        self._folder: Path | None = None
+        self._lock: QLockFile | None = None
+        self._kept: Study | None = None
+        self.runner = Runner(self)
+        self.runner.ended.connect(self._on_saved)
+        self._timer = QTimer(self, interval=1000 * _SECONDS)
+        self._timer.timeout.connect(self.keep)
+        self._timer.start()
+
+    def left_behind(self) -> Path | None:
+        """The newest copy whose program is no longer running."""
+        found = []
+        for folder in self._root.glob("*"):
+            lock = _lock(folder)
+            if folder != self._folder and lock.tryLock(0):
+                lock.unlock()
+                if (folder / _RUNS).exists():
+                    found.append(folder)
+                else:
+                    discard(folder)
+        return max(found, key=lambda folder: (folder / _RUNS).stat().st_mtime, default=None)
+
+    def adopt(self, folder: Path, study: Study) -> None:
+        """A recovered copy stays until its work is saved or given up."""
+        self.forget()
+        self._folder, self._lock, self._kept = folder, _lock(folder), study
+        self._lock.tryLock(0)
+
+    def keep(self) -> None:
+        if self.runner.is_running:
+            return
+        study, kept = self._unsaved(), self._kept
+        if study is None:
+            self.forget()
+        elif kept is None or _state(study) != _state(kept):
+            try:
+                folder = self._own_folder()
+            except OSError:
+                return  # it is tried again shortly
+            self.runner.start(lambda: _save(study, folder, kept.dataset if kept else None))
+
+    def forget(self) -> None:
+        self.runner.drop()
+        self.runner.wait()
+        if self._lock and self._folder:
+            self._lock.unlock()
+            discard(self._folder)
+        self._folder = self._lock = self._kept = None
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _own_folder(self) -> Path:
+        if self._folder is None:
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder = Path(tempfile.mkdtemp(dir=self._root))
+            self._lock = _lock(self._folder)
+            self._lock.tryLock(0)
+        return self._folder
+
+    def _on_saved(self, outcome: Outcome) -> None:
+        self._kept = outcome.result or self._kept
+        # Copying never takes more than a tenth of the time.
+        self._timer.setInterval(round(1000 * max(_SECONDS, min(10 * outcome.seconds, 60))))
+
+
+def recover(folder: Path) -> Job[Study]:
+    study = yield from open_study(folder / _RUNS)
+    if not (folder / _DATA).exists():
+        return study
+    return replace(study, dataset=(yield from open_study(folder / _DATA)).dataset)
+
+
+def discard(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _save(study: Study, folder: Path, saved_data: Dataset | None) -> Job[Study]:
+    if study.dataset is not saved_data:
+        yield from part(save_study(Study(study.dataset), folder / _DATA, private=True), 0, 0.9)
+    yield from save_study(replace(study, dataset=None), folder / _RUNS, private=True)
+    return study
+
+
+def _state(study: Study) -> tuple[object, ...]:
+    return study.dataset, study.title, study.notes, [id(run.result) for run in study.runs]
+
+
+def _lock(folder: Path) -> QLockFile:
+    lock = QLockFile(str(folder / _LOCK))
+    lock.setStaleLockTime(0)  # only the death of its process frees it
+    return lock

@@ -1,0 +1,119 @@
+"""Save the work, export it, and never drop it unasked."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from trainsize_engine.report.document import Part
+from trainsize_engine.report.export import REPORT_KINDS, export_report
+from trainsize_engine.study.file import SUFFIX, save_study
+from trainsize_engine.study.record import Study
+from trainsize_gui.exporting import Exporter
+from trainsize_gui.recovery import Recovery
+from trainsize_gui.tabs.analysis import AnalysisTab
+from trainsize_gui.widgets.report_dialog import ReportDialog
+from trainsize_gui.workspace import Workspace
+
+_WORTH_KEEPING_SECONDS = 30
+
+
+class Studies(QObject):
+    def __init__(
+        self, window: QWidget, workspace: Workspace, exporter: Exporter, tabs: Sequence[AnalysisTab]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._exporter, self._tabs = (
+            window,
+            workspace,
+            exporter,
+            tabs,
+        )
+        self.recovery = Recovery(self, self._unsaved)
+        self.dialog: ReportDialog | None = None
+        self.prompt: QMessageBox | None = None
+
+    def study(self) -> Study:
+        """Everything as it stands, with a run in progress as if it had been stopped."""
+        runs = self._workspace.runs
+        for tab in self._tabs:
+            runs = tab.as_they_stand(runs)
+        return Study(
+            self._workspace.dataset, tuple(runs), self._workspace.title, self._workspace.notes
+        )
+
+    def save(self, ask_where: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        workspace, path = self._workspace, self._workspace.study_path
+        if ask_where or path is None:
+            chosen = self._exporter.ask_where(
+                "Save the study", self._stem(), [f"TrainSize study (*{SUFFIX})"]
+            )
+            if chosen is None:
+                return
+            path = chosen[0]
+        changes, opening = workspace.changes, workspace.openings
+
+        def on_saved() -> None:
+            if workspace.openings == opening:
+                workspace.mark_saved(path, changes)
+            then()
+
+        self._exporter.write(path, partial(save_study, self.study(), path), on_saved)
+
+    def export(self) -> None:
+        if self.dialog is not None:
+            self.dialog.deleteLater()
+        study = self.study()
+        known = {id(run.result): cards for run, cards in self._workspace.cards.items()}
+        cards = [known.get(id(run.result), []) for run in study.runs]
+        self.dialog = ReportDialog(self._window, study, cards, self._export)
+        self.dialog.open()
+
+    def before_losing_work(self, go_on: Callable[[], object]) -> None:
+        """Go on at once if nothing would be lost, and otherwise when the user says so."""
+        if not self.has_unsaved_work():
+            go_on()
+            return
+        if self.prompt is not None:
+            self.prompt.deleteLater()
+        buttons = QMessageBox.StandardButton
+        self.prompt = prompt = QMessageBox(self._window)
+        prompt.setWindowTitle("TrainSize")
+        prompt.setTextFormat(Qt.TextFormat.PlainText)
+        prompt.setText("Save this study first? Its results will be lost otherwise.")
+        prompt.addButton("Save", QMessageBox.ButtonRole.AcceptRole).clicked.connect(
+            lambda: self.save(then=go_on)
+        )
+        prompt.addButton("Don't save", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
+            lambda: go_on()
+        )
+        prompt.addButton(buttons.Cancel)
+        prompt.open()
+
+    def has_unsaved_work(self) -> bool:
+        long_run = any(
+            t.runner.is_running and t.runner.seconds > _WORTH_KEEPING_SECONDS for t in self._tabs
+        )
+        return self._workspace.is_changed or long_run
+
+    def _unsaved(self) -> Study | None:
+        is_running = self._workspace.busy_with is not None
+        return self.study() if is_running or self._workspace.is_changed else None
+
+    def _stem(self) -> str:
+        workspace = self._workspace
+        name = workspace.study_path or (workspace.dataset and workspace.dataset.table.name)
+        return Path(name or "TrainSize").stem
+
+    def _export(self, study: Study, suffix: str, left_out: set[Part], with_rows: bool) -> bool:
+        self._workspace.describe(study.title, study.notes)
+        kinds = [
+            f"{REPORT_KINDS[each]} (*{each})" for each in dict.fromkeys([suffix, *REPORT_KINDS])
+        ]
+        if chosen := self._exporter.ask_where("Export the report", f"{self._stem()} report", kinds):
+            self._exporter.write(
+                chosen[0], partial(export_report, study, chosen[0], left_out, with_rows)
+            )
+        return chosen is not None
