@@ -3,13 +3,15 @@ import io
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables import CASES, contents, mixed, shared, table_of
 from trainsize_engine.data import limits
 from trainsize_engine.data.readers import delimited
+from trainsize_engine.data.readers.blocks import whole_rows
 from trainsize_engine.errors import InputError
 
 HEADER = ["weight", "town", "seen", "result"]
@@ -231,3 +233,27 @@ def test_the_csv_spectrum():
         table = table_of(path)
         rows = [{c.name: c.cell(row) for c in table.columns} for row in range(table.rows)]
         assert rows == json.loads(path.with_suffix(".json").read_text("utf-8")), path.name
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(['"', '"', ",", "\n", "\r\n", "a", "b" * 150])), st.integers(1, 400)
+)
+def test_blocks_hold_the_rows_of_the_whole_text(pieces, size):
+    def rows(text):
+        return [row for row in csv.reader(io.StringIO(text, newline="")) if row]
+
+    text = "".join(pieces)
+    blocks = [bytes(b).decode() for b in whole_rows(pa.BufferReader(text.encode()), size, ",")]
+    assert "".join(blocks) == text
+    assert [row for block in blocks for row in rows(block)] == rows(text)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_file_of_many_blocks_reads_like_one_block(ending, monkeypatch):
+    frame = mixed(6000).assign(remark=['a, "b"\nc', "5 é", "plain"] * 2000)
+    text = frame.to_csv(index=False, lineterminator=ending)
+    whole = contents(table_of(text))
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
+    assert len(whole[0][2]) == 6000
+    assert contents(table_of(text)) == whole

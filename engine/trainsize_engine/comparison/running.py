@@ -1,5 +1,6 @@
 """Train the models on every split and collect their predictions."""
 
+import math
 import time
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -203,7 +204,7 @@ def _set_up(
 
 def _test_over_train(splits: Splits) -> float:
     if splits.scheme is Scheme.BOOTSTRAP:
-        return 1 / (np.e - 1)  # the rows left out, over the distinct rows drawn
+        return 1 / math.expm1(1)  # the rows left out, over the distinct rows drawn
     if splits.scheme is Scheme.HOLDOUT:
         return splits.test_share / (1 - splits.test_share)
     return 1 / (splits.folds - 1) if splits.folds > 1 and splits.scheme is not Scheme.BLOCKS else 0

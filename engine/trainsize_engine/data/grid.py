@@ -1,8 +1,9 @@
 """Gather a sheet's rows of text into named columns, a batch at a time."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,14 +18,16 @@ from trainsize_engine.data.limits import check_shape
 from trainsize_engine.data.table import Kind, Note, ReadOptions
 from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import Job, Update
+from trainsize_engine.threads import in_threads
 
 # Rows of strings, null where a line ended early, and the share of the file read so far.
-Batches = Iterator[tuple[pa.Table, float]]
+Batches = Generator[tuple[pa.Table, float], None, None]
 
 _LONGEST_FOOTER = 40
 # In larger tables, plain numbers are kept as floats instead of as they were spelled.
 _CELLS_KEPT_AS_TEXT = 200_000
 _MISSING = sorted({s for m in spellings.MISSING_NUMBERS for s in (m, m.upper(), m.title())})
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class _Gatherer:
             return
         texts = cells.combine_chunks() if cells.num_chunks != 1 else cells.chunk(0)
         if self.as_numbers:
-            numbers = _plain_numbers(texts)
+            numbers = _plain_numbers(texts, is_first=not self.chunks)
             if numbers is not None:
                 self.chunks.append(pa.array(numbers))
                 return
@@ -72,19 +75,25 @@ class _Gatherer:
 def gather(batches: Callable[[], Batches], options: ReadOptions) -> Job[RawTable]:
     """Find the table in a sheet and collect its columns."""
     as_text: set[int] = set()
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        while True:
-            sheet = _Sheet(batches(), options)
+    while True:
+        with closing(batches()) as reading:
+            sheet = _Sheet(reading, options)
             pack = sheet.is_large and options.decimal != ","
             gatherers = [_Gatherer(pack and at not in as_text) for at in range(sheet.width)]
             for rows, fraction in sheet.data():
-                list(pool.map(_Gatherer.add, gatherers, rows.columns))
-                yield Update(fraction, f"Reading: {sheet.rows:,} rows")
-            spoiled = {at for at, gatherer in enumerate(gatherers) if gatherer.spoiled}
-            if not spoiled:
-                return _named(sheet, list(pool.map(_Gatherer.result, gatherers)))
-            # Words turned up late in these columns, and the earlier spellings matter after all.
-            as_text |= spoiled
+                pairs = zip(gatherers, rows.columns, strict=True)
+                for _ in in_threads(lambda pair: pair[0].add(pair[1]), pairs):
+                    yield Update(fraction, f"Reading: {sheet.rows:,} rows")
+        spoiled = {at for at, gatherer in enumerate(gatherers) if gatherer.spoiled}
+        if not spoiled:
+            break
+        # Words turned up late in these columns, and the earlier spellings matter after all.
+        as_text |= spoiled
+    cells = []
+    for column in in_threads(_Gatherer.result, gatherers):
+        cells.append(column)
+        yield Update(1, f"Reading: {sheet.rows:,} rows")
+    return _named(sheet, cells)
 
 
 class _Sheet:
@@ -187,24 +196,23 @@ def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
     )
 
 
-def _plain_numbers(texts: pa.Array) -> Floats | None:
-    numbers = spellings.plain_numbers(texts[:50])
+def _plain_numbers(texts: pa.Array, is_first: bool) -> Floats | None:
+    head = pc.fill_null(texts[:200], "")
+    if is_first and not spellings.matches(head, r"^\s*-?[\d.]+([eE][+-]?\d+)?\s*$").any():
+        return None
+    # A cast that fails is slow, so the first cells are tried alone.
+    numbers = spellings.plain_numbers(texts[:200])
     if numbers is not None:
         numbers = spellings.plain_numbers(texts)
     if numbers is None:
-        if not spellings.matches(pc.fill_null(texts[:200], ""), r"^\s*-?[\d.]+\s*$").any():
-            return None
-        texts = pc.utf8_trim_whitespace(texts)
+        texts = pc.ascii_trim_whitespace(texts)
         texts = pc.if_else(pc.is_in(texts, pa.array(_MISSING)), None, texts)
         numbers = spellings.plain_numbers(texts)
     if numbers is None or spellings.holds_codes(texts, numbers):
         return None
     # 1.234 may mean 1234; only the whole file can tell.
-    head = pc.fill_null(texts[:200], "")
-    dotted = spellings.matches(head, r"\.")
-    if dotted.any() and spellings.matches(head, r"^-?[1-9]\d{0,2}\.\d{3}$")[dotted].all():
-        return None
-    return numbers
+    dotted = [text for text in head.to_pylist() if "." in text]
+    return None if dotted and all(map(_MAYBE_THOUSANDS.fullmatch, dotted)) else numbers
 
 
 def _as_rows(rows: pa.Table) -> list[tuple[str, ...]]:

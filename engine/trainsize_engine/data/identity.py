@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import scipy
 
-from trainsize_engine.arrays import Ints, compact
+from trainsize_engine.arrays import Floats, Ints, compact
 from trainsize_engine.data.naming import is_id_name, is_subject_name
+from trainsize_engine.data.spellings import flags
 from trainsize_engine.data.table import Column, Kind
+from trainsize_engine.threads import in_threads
 
 _FEWEST_SUBJECTS = 10
 
@@ -73,21 +76,31 @@ def copies(features: Sequence[Column]) -> Ints | None:
     suspects, same = np.arange(rows), np.zeros(rows, np.uint64)
     ordered = sorted(features, key=lambda column: -column.distinct)
     for done, column in enumerate(ordered, 1):
-        bits = np.nan_to_num(column.values[suspects].astype(float), nan=np.pi).view(np.uint64)
-        same = (same ^ bits) * np.uint64(0x9E3779B97F4A7C15)
+        values = (column.values[suspects] if len(suspects) < rows else column.values).astype(float)
+        if column.missing:
+            values[np.isnan(values)] = np.pi
+        same ^= values.view(np.uint64)
+        same *= np.uint64(0x9E3779B97F4A7C15)
         same ^= same >> np.uint64(29)
         if done in (2, 6, len(ordered)):
             hashes = np.sort(same)
-            repeated = np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
+            repeated = hashes[1:][hashes[1:] == hashes[:-1]]
             if not len(repeated):
                 return None
             if 20 * len(repeated) < len(same) or done == len(ordered):
-                keep = repeated[np.searchsorted(repeated[:-1], same)] == same
+                keep = flags(pc.is_in(same, pa.array(repeated)))
                 suspects, same = suspects[keep], same[keep]
-    log_chance = np.zeros(len(suspects))
-    for column in features:
-        codes = column.codes()
-        log_chance += np.log(np.bincount(codes)[codes[suspects]] / rows)
+
+    def log_shares(column: Column) -> Floats:
+        if column.is_numeric:
+            among = pc.index_in(pa.array(column.values), pa.array(column.values[suspects]))
+            codes = pc.fill_null(among, len(suspects)).to_numpy()
+        else:
+            codes = column.codes()
+        shares: Floats = np.log(np.bincount(codes)[codes[suspects]] / rows)
+        return shares
+
+    log_chance = sum(in_threads(log_shares, features), np.zeros(1))
     rich = log_chance + np.log(rows) < np.log(1e-3)
     if not rich.any():
         return None

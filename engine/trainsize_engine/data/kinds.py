@@ -96,9 +96,7 @@ def _as_numbers(
     notes: list[Note],
 ) -> Floats | None:
     texts = column.texts.filter(present)
-    if not forced and 2 * spellings.matches(texts[:_PROBE], r"^\PL{0,4}\p{Nd}").sum() < min(
-        len(texts), _PROBE
-    ):
+    if not forced and not _look_like_numbers(texts[:_PROBE]):
         return None
     numbers = spellings.plain_numbers(texts) if decimal == "." else None
     if numbers is None:
@@ -123,6 +121,12 @@ def _as_numbers(
     values = np.full(len(present), np.nan)
     values[present] = numbers
     return values
+
+
+def _look_like_numbers(probe: pa.Array) -> bool:
+    begin_so = spellings.matches(probe, r"^\PL{0,4}\p{Nd}").sum()
+    # The digits of dates and serial numbers are parted in ways that a number's are not.
+    return bool(2 * (begin_so - spellings.matches(probe, r"\d[-/:]\d").sum()) >= len(probe))
 
 
 def _as_dates(
@@ -185,21 +189,24 @@ def _numeric(
         where = _rows_named(infinite)
         notes.append(Note(f"In {words.quoted(name)}, infinity counts as missing: {where}."))
     ordered = np.sort(values if levels is None else levels)
-    ordered = ordered[np.isfinite(ordered)]
+    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
     distinct = int(np.count_nonzero(ordered[1:] != ordered[:-1])) + (len(ordered) > 0)
     missing = int(np.count_nonzero(np.isnan(values)))
     return Column(name, kind, values, None, cells, missing, distinct, tuple(notes))
 
 
 def _labelled(column: _Texts, cells: pa.Array, options: ReadOptions, kind: Kind | None) -> Column:
-    """Categories in alphabetical order, each under its most frequent spelling."""
+    """Categories under their most frequent spellings, in alphabetical order unless very many."""
     used = np.flatnonzero(
         ~spellings.among(column.texts, spellings.MISSING_WORDS) & (column.counts > 0)
     )
     used = used[np.argsort(-column.counts[used], kind="stable")]
     texts = column.texts.take(used)
     keys = _folded(texts) if options.merge_case and not _case_matters(texts) else texts
-    rank = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
+    if len(keys) <= _MOST_TYPED_LABELS:
+        rank = pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
+    else:
+        rank = pc.dictionary_encode(keys).indices.to_numpy()
     labels = texts.take(np.unique(rank, return_index=True)[1])
     code = np.full(len(column.texts), -1, np.min_scalar_type(-len(labels) - 1))
     code[used] = rank

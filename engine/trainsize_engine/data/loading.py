@@ -1,12 +1,9 @@
 """Open a file as a Table."""
 
 import codecs
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-
-import pyarrow as pa
 
 from trainsize_engine import words
 from trainsize_engine.data.kinds import file_decimal, read_column
@@ -17,6 +14,7 @@ from trainsize_engine.data.table import Column, Note, ReadOptions, Table
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.files import reading
 from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.threads import in_threads
 
 UNFINISHED = Note("The last line is not finished yet, and will be read once it is.")
 
@@ -69,13 +67,9 @@ def read_source(
         return read_column(names[at], raw.cells[at], found, decimal, raw.kinds.get(at))
 
     columns: list[Column] = []
-    pool = ThreadPoolExecutor(min(pa.cpu_count(), 4))
-    try:
-        for column in pool.map(read, range(len(names))):
-            columns.append(column)
-            yield Update(0.8 + 0.2 * len(columns) / len(names), "Looking at the columns")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    for column in in_threads(read, range(len(names))):
+        columns.append(column)
+        yield Update(0.8 + 0.2 * len(columns) / len(names), "Looking at the columns")
     notes = [*raw.notes, *renamed]
     if decimal == ",":
         notes.append(Note("The comma was read as the decimal mark."))

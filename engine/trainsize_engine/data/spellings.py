@@ -90,9 +90,12 @@ def plain_numbers(texts: pa.Array) -> Floats | None:
 
 def holds_codes(texts: pa.Array, numbers: Floats) -> bool:
     """Whether reading these as numbers would merge codes: 007 and 7, or very long IDs."""
-    size = np.abs(numbers)
-    zero_led = flags(pc.fill_null(pc.starts_with(texts, "0"), False))
-    suspects = (zero_led & (size >= 1)) | (size >= 2**53)
+    _, offsets, characters = texts.buffers()
+    if not characters or not characters.size:
+        return False
+    starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
+    zero_led = np.frombuffer(characters, np.uint8).take(starts, mode="clip") == ord("0")
+    suspects = (zero_led & (numbers >= 1)) | (numbers >= 2**53)
     return bool(suspects.any() and matches(texts.filter(suspects), r"^\d+$").any())
 
 
@@ -173,6 +176,8 @@ def read_dates(texts: pa.Array, day_first: bool) -> Floats:
         (_NAMED_MONTH, [], "mixed"),
         (_TIME_OF_DAY, [("^", "1970-01-01 ")], "ISO8601"),
     ):
+        if not np.isnan(days).any():
+            break
         chosen = matches(texts, pattern)
         if not chosen.any():
             continue

@@ -34,6 +34,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from trainsize_engine.errors import InputError
+from trainsize_engine.threads import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -199,9 +200,7 @@ def _attempt(function: Callable[[Any, Task], Result], shared: Any, task: Task) -
 
 
 def _affordable_workers() -> int:
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().available // _MEMORY_PER_WORKER, 16))
+    return max(1, min(cores(), psutil.virtual_memory().available // _MEMORY_PER_WORKER, 16))
 
 
 def _start_worker(lifeline: Connection, folder: Path) -> None:

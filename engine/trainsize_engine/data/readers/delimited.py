@@ -6,8 +6,10 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
@@ -15,16 +17,18 @@ from pyarrow import csv as arrow_csv
 from trainsize_engine import words
 from trainsize_engine.data.grid import Batches, RawTable, gather
 from trainsize_engine.data.limits import check_shape
+from trainsize_engine.data.readers.blocks import whole_rows
 from trainsize_engine.data.readers.source import Source, detect_encoding
 from trainsize_engine.data.spellings import is_quantity
 from trainsize_engine.data.table import Note, ReadOptions
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job
+from trainsize_engine.threads import in_threads
 
 # On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
-_BLOCK_BYTES = 2 << 20
+_BLOCK_BYTES = 8 << 20
 _QUOTED = r'("(?:[^"]|"")*")'
 
 
@@ -103,50 +107,53 @@ def _without_padding(text: str, separator: str) -> str:
 
 
 def _batches(source: Source, encoding: str, separator: str, width: int) -> Batches:
+    size = min(max(_BLOCK_BYTES, width * 8192), 1 << 28)
+    is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
+    parse = partial(_parse, separator=separator, width=width)
+    try:
+        with source.open() as stream:
+            text = stream if is_utf8 else pa.transcoding_input_stream(stream, encoding, "utf8")
+            blocks = whole_rows(text, size, separator)
+            for done, rows in enumerate(in_threads(parse, blocks), 1):
+                yield rows, min(done * size / source.size, 1)
+    except UnicodeError as error:
+        raise InputError(
+            f"Some of the text is not in the encoding {encoding}. Choose the right encoding, "
+            "or save the file as “CSV UTF-8”.",
+            "encoding",
+        ) from error
+
+
+def _parse(block: memoryview, separator: str, width: int) -> pa.Table:
     too_wide: list[int] = []
 
     def on_wide_row(row: arrow_csv.InvalidRow) -> str:
         too_wide.append(row.actual_columns)
         return "error"
 
+    # One check of the block is much quicker than Arrow's of every cell.
+    if np.frombuffer(block, np.uint8).max() > 127:
+        str(block, "utf-8")
     names = [str(at) for at in range(width)]
-    block = min(max(_BLOCK_BYTES, width * 8192), 1 << 28)
-    is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
     try:
-        with source.open() as stream:
-            reader = arrow_csv.open_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    column_names=names,
-                    block_size=block,
-                    encoding="utf8" if is_utf8 else encoding,
-                    # Arrow's own threads would call back into Python while it shuts down.
-                    use_threads=False,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    pad_short_rows=True,
-                    invalid_row_handler=on_wide_row,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-            for done, batch in enumerate(reader, 1):
-                yield pa.Table.from_batches([batch]), min(done * block / source.size, 1)
-    except (pa.ArrowInvalid, UnicodeError) as error:
+        return arrow_csv.read_csv(
+            pa.BufferReader(block),
+            arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                pad_short_rows=True,
+                invalid_row_handler=on_wide_row,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+            ),
+        )
+    except pa.ArrowInvalid as error:
         if too_wide:
             raise _WiderRowError(too_wide[0]) from error
-        if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            raise InputError(
-                f"Some of the text is not in the encoding {encoding}. Choose the right encoding, "
-                "or save the file as “CSV UTF-8”.",
-                "encoding",
-            ) from error
-        raise InputError(
-            "A line of the file never ends, probably because a quotation mark is not closed. "
-            "Close or remove it."
-        ) from error
+        raise
 
 
 def _check_quotes_close(raw: RawTable, separator: str) -> None:

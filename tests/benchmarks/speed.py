@@ -1,0 +1,315 @@
+"""Time TrainSize beside what a careful user would write, in one run.
+
+    uv run python -m tests.benchmarks.speed [PART ...]
+
+Both sides use all cores, with their workers started, except under `commands`, where each side
+is a whole program. Where scores are printed, they show that speed was not bought with quality.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import LeaveOneOut, cross_val_score
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.neighbors import KNeighborsClassifier
+
+from tests.benchmarks import baselines
+from tests.tables import SHARED, dataset_of, frame_of, mixed
+from trainsize_engine.arrays import stream
+from trainsize_engine.comparison.running import evaluate
+from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
+from trainsize_engine.jobs import finish
+from trainsize_engine.learning.entries import Entry
+from trainsize_engine.learning.models.registry import DEFAULT_MODELS
+from trainsize_engine.learning.on_counts import accuracy_on_counts
+from trainsize_engine.learning.workers import LocalWorkers
+from trainsize_engine.report.cards import cards_of
+from trainsize_engine.sizing import collecting, sweep
+from trainsize_engine.sizing.cells import cell_of_rows
+from trainsize_engine.sizing.curves import CurveSettings
+from trainsize_engine.sizing.measuring import measure_curves
+from trainsize_engine.sizing.population import PopulationSettings
+from trainsize_engine.sizing.sizing import SizingSettings, size
+
+BANK = SHARED / "data" / "bank-full.csv"
+CATEGORIES = (
+    "job",
+    "marital",
+    "education",
+    "default",
+    "housing",
+    "loan",
+    "contact",
+    "month",
+    "poutcome",
+)
+TABLES = {
+    "bank": lambda: BANK if BANK.exists() else mixed(45_000, numbers=14, rare=0.12, bent=True),
+    "small": lambda: mixed(800, 1, numbers=12, bent=True),
+    "wide": lambda: mixed(2000, 2, numbers=500),
+    "million": lambda: mixed(1_000_000, 3, numbers=12, bent=True),
+}
+
+
+@cache
+def table(name):
+    return dataset_of(TABLES[name]())
+
+
+def timed(work, tries=1):
+    best = np.inf
+    for _ in range(tries):
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def report(name, target, ours, theirs, remark=""):
+    print(
+        f"{name:<44}{ours:9.3f} s{theirs:9.3f} s{theirs / ours:9.1f}x  (target {target}) {remark}",
+        flush=True,
+    )
+
+
+def sweeps(workers, tables):
+    dataset = table("bank")
+    columns = CATEGORIES if BANK.exists() else ("shop", "colour", "x1", "x2", "x3", "x4")
+    rows = finish(
+        cell_of_rows(dataset, [dataset.table.column(c) for c in (*columns, dataset.target.name)], 4)
+    )
+    for threshold in (0.00039, 0):
+        settings = sweep.SweepSettings(columns, outlier_thresholds=(threshold,))
+        exact, result = timed(lambda s=settings: finish(sweep.exact_sweep(dataset, s)), 3)
+        counts = result.main.cells.counts
+        theirs = min(
+            timed(lambda way=way, r=result: baselines.sweep(r.main.cells.counts, r.sizes, way))[0]
+            for way in baselines.DRAWS
+        )
+        report(f"representative size, {len(counts):,} cells", "100x", exact, theirs)
+        report(
+            f"algorithm 1, {len(counts):,} cells",
+            "5x",
+            timed(lambda s=settings: finish(sweep.sweep(dataset, s)), 2)[0],
+            theirs,
+        )
+        pooled = collecting.CollectingSettings(settings)
+        ours, result = timed(lambda p=pooled: finish(collecting.collect(dataset, p)), 2)
+        sizes = [point.size for point in result.points]
+        theirs = min(
+            timed(lambda way=way, s=sizes, t=threshold: baselines.pool_sweep(rows, s, t, way))[0]
+            for way in baselines.DRAWS
+        )
+        report(f"algorithm 2, {len(counts):,} cells", "5x", ours, theirs)
+
+
+def experiment(workers, tables):
+    shape, shares = (2, 2, 3, 2), PopulationSettings().shares()
+    cells = np.indices(shape).reshape(4, -1).T
+    tested = stream(0).multinomial(10_000, shares)
+    samples = np.concatenate([stream(q).multinomial(q, shares, 10) for q in (100, 1000, 10_000)])
+    hot = pd.get_dummies(pd.DataFrame(cells[:, :-1]).astype(str)).to_numpy(float)
+    for name, target, estimator, inputs in (
+        ("knn", "100x", KNeighborsClassifier(20, n_jobs=-1), hot),
+        ("naive-bayes", "20x", CategoricalNB(), cells[:, :-1]),
+    ):
+
+        def on_rows(estimator=estimator, inputs=inputs):
+            test = np.repeat(np.arange(24), tested)
+            trains = (stream(0).permutation(np.repeat(np.arange(24), counts)) for counts in samples)
+            return [
+                estimator.fit(inputs[t], cells[t, -1]).score(inputs[test], cells[test, -1])
+                for t in trains
+            ]
+
+        ours, own = timed(
+            lambda n=name: accuracy_on_counts(
+                n, samples.reshape(-1, *shape), tested.reshape(shape)
+            ),
+            3,
+        )
+        theirs, other = timed(on_rows)
+        report(
+            f"the paper's experiment, {name}",
+            target,
+            ours,
+            theirs,
+            f"{own.mean():.3f} {np.mean(other):.3f}",
+        )
+
+
+def curves(workers, tables):
+    targets = {"naive-bayes": "5x", "logistic": "4x", "knn": "3x", "tree": "2x", "boosting": "2x"}
+    for name in tables:
+        dataset = table(name)
+        inputs, labels = frame_of(dataset)
+        test = min(len(labels) // 5, 10_000)
+        sizes = tuple(
+            min(len(labels) - test, 100_000) >> halvings for halvings in reversed(range(5))
+        )
+        for model, target in targets.items():
+            settings = CurveSettings((model,), sizes=sizes, repeats=4, test_rows=test)
+            ours, own = timed(lambda s=settings, d=dataset: finish(measure_curves(d, s, workers)))
+            theirs, other = timed(
+                lambda m=model, i=inputs, y=labels, s=sizes, t=test, o=own: baselines.curve(
+                    m, i, y, s, 4, t, o.metric
+                )
+            )
+            report(
+                f"learning curve, {model}, {name}",
+                target,
+                ours,
+                theirs,
+                f"{own.by_model[model].mean()[-1]:.3f} {other[-1]:.3f}",
+            )
+
+
+def button(workers, tables):
+    for name in tables:
+        dataset = table(name)
+        inputs, labels = frame_of(dataset)
+        ours, result = timed(lambda d=dataset: finish(size(d, SizingSettings(), workers)))
+        own = result.curves
+        repeats = max(int(curve.repeats.max()) for curve in own.by_model.values())
+        sizes = own.sizes if len(labels) < 200_000 else own.sizes[: own.reach]
+        theirs, other = timed(
+            lambda i=inputs, y=labels, o=own, s=sizes, r=repeats: [
+                baselines.curve(m, i, y, s, r, o.test_rows, o.metric)[-1] for m in DEFAULT_MODELS
+            ]
+        )
+        best = max(curve.mean()[-1] for curve in own.by_model.values())
+        report(
+            f"one button, {name}, {repeats} repeats",
+            "5x",
+            ours,
+            theirs,
+            f"{best:.3f} {max(other):.3f}",
+        )
+
+
+def comparison(workers, tables):
+    for name in tables:
+        dataset = table(name)
+        inputs, labels = frame_of(dataset)
+
+        def with_cards(dataset=dataset):
+            cards_of(result := finish(evaluate(dataset, ComparisonSettings(), workers)))
+            return result
+
+        ours, own = timed(with_cards)
+        metric = own.scorer.metric
+        theirs, other = timed(
+            lambda i=inputs, y=labels, o=own: baselines.compare(
+                DEFAULT_MODELS, i, y, o.plan.folds, o.plan.repeats, o.scorer.metric
+            )
+        )
+        scores = " ".join(
+            f"{own.measures(m).of(metric).value:.3f}/{other[m]:.3f}" for m in DEFAULT_MODELS
+        )
+        report(f"default comparison, {name}", "2x", ours, theirs, scores)
+
+
+def leave_one_out(workers, tables):
+    dataset = dataset_of(mixed(2000, 4, numbers=10))
+    inputs, labels = frame_of(dataset)
+    for model in ("knn", "naive-bayes"):
+        settings = ComparisonSettings((Entry(model),), splitting=Splitting(Scheme.LEAVE_ONE_OUT))
+        ours, own = timed(lambda s=settings: finish(evaluate(dataset, s, workers)), 2)
+        theirs, other = timed(
+            lambda m=model: cross_val_score(
+                baselines.pipeline(m), inputs, labels, cv=LeaveOneOut(), n_jobs=-1
+            )
+        )
+        report(
+            f"leave-one-out, {model}",
+            "50x",
+            ours,
+            theirs,
+            f"{own.measures(model).of('accuracy').value:.3f} {other.mean():.3f}",
+        )
+
+
+def opening(workers, tables):
+    block = mixed(200_000, 5, numbers=14).assign(count=stream(0).integers(5000, size=200_000))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "large.csv")
+        for megabytes in (100, 500):
+            while not path.exists() or path.stat().st_size < megabytes * 10**6:
+                block["x1"] = (
+                    stream(path.exists() and path.stat().st_size).normal(size=len(block)).round(5)
+                )
+                block.to_csv(path, mode="a", header=not path.exists(), index=False)
+            ours, theirs = (
+                timed(lambda read=read: bool(read(path) is None), 2)[0]
+                for read in (dataset_of, pd.read_csv)
+            )
+            report(f"opening a {megabytes} MB CSV", "1x, aim 2x", ours, theirs)
+
+
+def run_python(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def first_paint(workers, tables):
+    ours, theirs = (
+        timed(lambda w=which: run_python("-m", "tests.benchmarks.paint", w), 5)[0]
+        for which in ("ours", "bare")
+    )
+    report("first paint", "0.67x", ours, theirs)
+
+
+def commands(workers, tables):
+    ours_is = "import sys; from trainsize_engine.cli.main import main; sys.exit(main())"
+    with tempfile.TemporaryDirectory() as folder:
+        for name in (name for name in tables if name in ("bank", "small")):
+            inputs, labels = frame_of(table(name))
+            inputs.assign(label=labels).to_csv(path := Path(folder, "t.csv"), index=False)
+            for command, options in (("size", ("--repeats", 5)), ("evaluate", ("--folds", 10))):
+                ours, _ = timed(
+                    lambda c=command, o=options, p=path: run_python("-c", ours_is, c, p, *o)
+                )
+                theirs, _ = timed(
+                    lambda c=command, p=path: run_python("-m", "tests.benchmarks.baselines", c, p)
+                )
+                report(f"whole command, {command}, {name}", "2x", ours, theirs)
+
+
+PARTS = (
+    sweeps,
+    experiment,
+    curves,
+    button,
+    comparison,
+    leave_one_out,
+    opening,
+    first_paint,
+    commands,
+)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=[part.__name__ for part in PARTS])
+    parser.add_argument("--tables", default=",".join(TABLES))
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print(f"{'':<44}{'ours':>11}{'baseline':>11}{'ratio':>10}")
+    with LocalWorkers() as workers:
+        small = table("small")
+        finish(evaluate(small, ComparisonSettings(splitting=Splitting(folds=4)), workers))
+        baselines.compare(DEFAULT_MODELS, *frame_of(small), 4, 1, "accuracy")
+        for part in PARTS:
+            if part.__name__ in arguments.parts:
+                part(workers, arguments.tables.split(","))
+
+
+if __name__ == "__main__":
+    main()
