@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.studies import awkward_frame, every_kind
 from trainsize_engine.jobs import finish
-from trainsize_engine.learning.workers import LocalWorkers
+from trainsize_engine.learning.local import LocalWorkers
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.study.encoding import known_types
 from trainsize_engine.study.file import FORMAT_VERSION, save_study

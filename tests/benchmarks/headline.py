@@ -20,7 +20,7 @@ from tests.benchmarks.baselines import pipeline
 from tests.tables import SHARED, dataset_of, frame_of, mixed
 from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import finish
-from trainsize_engine.learning.workers import LocalWorkers
+from trainsize_engine.learning.local import LocalWorkers
 from trainsize_engine.sizing.curves import CurveSettings
 from trainsize_engine.sizing.measuring import measure_curves
 from trainsize_engine.sizing.verdict import Verdict, judge

@@ -28,9 +28,9 @@ from trainsize_engine.comparison.running import evaluate
 from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
 from trainsize_engine.jobs import finish
 from trainsize_engine.learning.entries import Entry
+from trainsize_engine.learning.local import LocalWorkers
 from trainsize_engine.learning.models.registry import DEFAULT_MODELS
 from trainsize_engine.learning.on_counts import accuracy_on_counts
-from trainsize_engine.learning.workers import LocalWorkers
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.sizing import collecting, sweep
 from trainsize_engine.sizing.cells import cell_of_rows

@@ -14,8 +14,9 @@ from tests.tables import dataset_of, mixed
 from trainsize_engine.data.examples import EXAMPLES
 from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import finish
+from trainsize_engine.learning.local import LocalWorkers
 from trainsize_engine.learning.problem import make_problem
-from trainsize_engine.learning.workers import Failure, LocalWorkers
+from trainsize_engine.learning.workers import Failure
 from trainsize_engine.report.curve_cards import curves_headline
 from trainsize_engine.sizing import measuring
 from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
@@ -174,12 +175,12 @@ def sleep(data, seconds):
 
 def test_a_dead_worker_is_reported_and_a_stop_ends_a_long_fit():
     others = set(psutil.Process().children())
-    with LocalWorkers(1) as pool:
+    with LocalWorkers(1) as pool, pool.share(0) as zero:
         with pytest.raises(InputError, match="worker process died"):
-            list(pool.run(die, None, [0]))
-        arrivals = [pair for batch in pool.run(sleep, 0, [0]) for pair in batch]
+            list(pool.run(die, zero, [0]))
+        arrivals = [pair for batch in pool.run(sleep, zero, [0]) for pair in batch]
         assert arrivals == [(0, Failure("division by zero"))]
-        running = pool.run(sleep, 1, [600])
+        running = pool.run(sleep, zero, [600])
         next(running)
         running.close()
         assert all(

@@ -14,6 +14,8 @@ from trainsize_engine.words import capitalised
 
 T = TypeVar("T")
 
+TRAINING_COMMANDS = ("size", "evaluate")
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -43,6 +45,10 @@ def make_parser() -> ArgumentParser:
             is_typed_in = option.required or option.flag == form.switch
             _add_option(group, option, None if is_typed_in else form.defaults)
         own.add_argument("--workers", metavar="N", help="worker processes (default: one a core)")
+        if name in TRAINING_COMMANDS:
+            own.add_argument(
+                "--scheduler", metavar="ADDRESS", help="send the data to this Dask cluster to train"
+            )
         if name in ("size", "sweep"):
             own.add_argument(
                 "--save-sample",

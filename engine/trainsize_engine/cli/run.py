@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from trainsize_engine import words
 from trainsize_engine.analysis import analyse, slow_warning
-from trainsize_engine.cli.parser import chosen_command, read_settings
+from trainsize_engine.cli.parser import TRAINING_COMMANDS, chosen_command, read_settings
 from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
 from trainsize_engine.commands.choices import read_choices
 from trainsize_engine.commands.options import READING
@@ -20,7 +20,9 @@ from trainsize_engine.data.roles import arrange
 from trainsize_engine.data.table import ReadOptions
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, finish
-from trainsize_engine.learning.workers import LocalWorkers
+from trainsize_engine.learning.cluster import ClusterWorkers, sending_notice
+from trainsize_engine.learning.local import LocalWorkers
+from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.report.dataset_cards import dataset_cards
 from trainsize_engine.report.export import check_report_name, export_report
@@ -70,10 +72,8 @@ def run(given: Namespace) -> str:
 def _analyse(given: Namespace) -> Study:
     command = chosen_command(given)
     settings = read_settings(given, command.options, command.defaults)
-    count = given.workers and WHOLE.parse(given.workers)
-    require(count is None or 1 <= count <= 60, "Use 1 to 60 workers.")
-    with LocalWorkers(count) as workers:
-        if given.name in ("size", "evaluate"):
+    with _workers(given) as workers:
+        if given.name in TRAINING_COMMANDS:
             workers.executor()  # they start while the file is read
         dataset = _open(given) if command.needs_file else None
         if dataset and given.name == "size" and not given.no_target:
@@ -85,6 +85,18 @@ def _analyse(given: Namespace) -> Study:
             print(warning, file=sys.stderr)
         begun = begin(settings, dataset)
         return Study(dataset, (begun.end(_with_progress(analyse(settings, dataset, workers))),))
+
+
+def _workers(given: Namespace) -> Workers:
+    if (address := getattr(given, "scheduler", None)) is not None:
+        require(given.workers is None, "--workers does not go with --scheduler.")
+        cluster = ClusterWorkers(address)
+        cluster.executor()
+        print(sending_notice(address), file=sys.stderr)
+        return cluster
+    count = given.workers and WHOLE.parse(given.workers)
+    require(count is None or 1 <= count <= 60, "Use 1 to 60 workers.")
+    return LocalWorkers(count)
 
 
 def _open(given: Namespace) -> Dataset:

@@ -79,6 +79,12 @@ class Evaluation:
             len(self.truth) if self.rows is None else int(np.count_nonzero(np.bincount(self.rows)))
         )
 
+    @property
+    def rows_per_subject(self) -> float | None:
+        if self.units is None or not self.has_subjects:
+            return None
+        return self.tested_rows / len(np.unique(self.units))
+
     def measures(self, model: str, among: Flags | slice = slice(None)) -> Measures:
         shares = self.models[model].shares[among]
         return Measures(self.truth[among], shares, self.scorer.scored, self.scorer.positive)

@@ -49,16 +49,15 @@ class Splits:
         return ring.rows(middle, last), ring.rows(first, middle)
 
     def _ring(self, repeat: int) -> tuple[Ring, list[int]]:
-        if repeat not in self._rings:
+        # A cluster's worker may call this from several threads.
+        if (known := self._rings.get(repeat)) is None:
             labels, units = self.problem.examples.labels, self.problem.units
             ring = shuffle_ring(labels, units, stream(self.seed, repeat))
             is_each = self.folds == ring.units
+            known = ring, [*range(self.folds + 1)] if is_each else ring.cuts(self.folds)
             self._rings.clear()
-            self._rings[repeat] = (
-                ring,
-                [*range(self.folds + 1)] if is_each else ring.cuts(self.folds),
-            )
-        return self._rings[repeat]
+            self._rings[repeat] = known
+        return known
 
     def _bootstrap(self, repeat: int) -> tuple[Ints, Ints]:
         rng, count, units = stream(self.seed, repeat), self.problem.unit_count, self.problem.units

@@ -90,6 +90,10 @@ class Dataset:
             return np.arange(self.table.rows)
         return np.flatnonzero(self.classes.codes >= 0)
 
+    @property
+    def rows_per_subject(self) -> float | None:
+        return len(self.used_rows) / self.subjects if self.subjects else None
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for data sets on which every analysis gives the same result."""

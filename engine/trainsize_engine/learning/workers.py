@@ -1,45 +1,22 @@
 """Run fits in other processes. Analyses see only `Workers`, so the processes can be anywhere."""
 
-import multiprocessing
-import os
-import pickle
-import shutil
-import signal
-import tempfile
-import threading
-import time
 import warnings
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import (
     FIRST_COMPLETED,
-    BrokenExecutor,
     Executor,
     Future,
-    ProcessPoolExecutor,
     wait,
 )
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import lru_cache
-from importlib import import_module
-from itertools import count
-from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any, Self, TypeVar
-
-import numpy as np
-import psutil
-from threadpoolctl import threadpool_limits
-
-from trainsize_engine.errors import InputError
-from trainsize_engine.threads import cores
+from typing import Any, Protocol, Self, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_MEMORY_PER_WORKER = 700 * 2**20
 _HEARTBEAT_SECONDS = 0.05
 
 
@@ -48,6 +25,12 @@ class Failure:
     """Why one task gave no result."""
 
     reason: str
+
+
+class Shared(Protocol):
+    """A small handle, from which a worker gets one large object."""
+
+    def load(self) -> Any: ...
 
 
 class Workers(ABC):
@@ -60,7 +43,7 @@ class Workers(ABC):
         """The executor, started if it is not running."""
 
     @abstractmethod
-    def share(self, data: object) -> AbstractContextManager[object]:
+    def share(self, data: object) -> AbstractContextManager[Shared]:
         """A small handle that stands for `data` in `run`."""
 
     @abstractmethod
@@ -70,6 +53,13 @@ class Workers(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def _reporting(self) -> AbstractContextManager[None]:
+        """Turn the executor's own failures into sentences."""
+
+    def _watch(self) -> None:  # noqa: B027
+        """Called often during a run. It raises InputError if the tasks can never finish."""
+
     def __enter__(self) -> Self:
         return self
 
@@ -77,7 +67,7 @@ class Workers(ABC):
         self.close()
 
     def run(
-        self, function: Callable[[Any, Task], Result], shared: object, tasks: Iterable[Task]
+        self, function: Callable[[Any, Task], Result], shared: Shared, tasks: Iterable[Task]
     ) -> Generator[list[tuple[Task, Result | Failure]], None, None]:
         """Call `function(data, task)` for each task, and yield what has finished.
 
@@ -88,139 +78,28 @@ class Workers(ABC):
         executor = self.executor()
         try:
             while waiting or running:
-                while waiting and len(running) < 4 * self.count:
-                    task = waiting.popleft()
-                    running[executor.submit(_attempt, function, shared, task)] = task
-                done, _ = wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
-                finished = [(running[future], future.result()) for future in done]
+                with self._reporting():
+                    while waiting and len(running) < 4 * self.count:
+                        task = waiting.popleft()
+                        running[executor.submit(_attempt, function, shared, task)] = task
+                    done, _ = wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
+                    finished = [(running[future], future.result()) for future in done]
+                    self._watch()
                 for future in done:
                     del running[future]
                 yield finished
-        except BrokenExecutor as error:
-            raise InputError(
-                "A worker process died, perhaps for lack of memory. Close other programs or "
-                "choose fewer models, then try again."
-            ) from error
         finally:
             if waiting or running:
                 self.abandon(running)
 
 
-class LocalWorkers(Workers):
-    """Processes on this machine, which map the shared data from one private file."""
-
-    def __init__(self, count: int | None = None) -> None:
-        self.count = count or _affordable_workers()
-        self._pool: tuple[ProcessPoolExecutor, Connection] | None = None
-        self._processes: set[multiprocessing.process.BaseProcess] = set()
-        self._folder: Path | None = None
-        self._lock = threading.RLock()
-
-    def executor(self) -> Executor:
-        with self._lock:
-            if self._pool and not all(process.is_alive() for process in self._processes):
-                self.abandon(())
-            if self._pool is None:
-                context = multiprocessing.get_context("spawn")
-                theirs, ours = context.Pipe(duplex=False)
-                pool = ProcessPoolExecutor(
-                    self.count, context, _start_worker, (theirs, self._private_folder())
-                )
-                others = set(multiprocessing.active_children())
-                for _ in range(self.count):
-                    pool.submit(_warm_up)
-                self._processes = set(multiprocessing.active_children()) - others
-                self._pool = pool, ours
-            return self._pool[0]
-
-    @contextmanager
-    def share(self, data: object) -> Iterator[object]:
-        buffers: list[pickle.PickleBuffer] = []
-        outline = pickle.dumps(data, protocol=5, buffer_callback=buffers.append)
-        path = self._private_folder() / str(next(_file_numbers))
-        spans = []
-        try:
-            with path.open("wb") as file:
-                for buffer in (memoryview(outline), *(buffer.raw() for buffer in buffers)):
-                    spans.append((file.tell(), file.write(buffer)))
-                    file.write(bytes(-file.tell() % 64))
-            yield _MappedFile(path, tuple(spans))
-        finally:
-            with suppress(OSError):
-                path.unlink()
-
-    def abandon(self, running: Iterable[Future[Any]]) -> None:
-        # Nothing but the end of its process stops a fit.
-        with self._lock:
-            if self._pool:
-                pool, lifeline = self._pool
-                self._pool = None
-                for process in self._processes:
-                    process.kill()
-                pool.shutdown(cancel_futures=True)
-                lifeline.close()
-
-    def close(self) -> None:
-        with self._lock:
-            self.abandon(())
-            if self._folder:
-                shutil.rmtree(self._folder, ignore_errors=True)
-                self._folder = None
-
-    def _private_folder(self) -> Path:
-        with self._lock:
-            self._folder = self._folder or Path(tempfile.mkdtemp(prefix="trainsize-"))
-            return self._folder
-
-
-_file_numbers = count()
-
-
-@dataclass(frozen=True)
-class _MappedFile:
-    path: Path
-    spans: tuple[tuple[int, int], ...]
-
-
-@lru_cache(maxsize=1)
-def _load(shared: _MappedFile) -> Any:
-    data = np.memmap(shared.path, mode="r").data
-    outline, *buffers = (data[start : start + size] for start, size in shared.spans)
-    return pickle.loads(outline, buffers=buffers)
-
-
-def _attempt(function: Callable[[Any, Task], Result], shared: Any, task: Task) -> Result | Failure:
+def _attempt(
+    function: Callable[[Any, Task], Result], shared: Shared, task: Task
+) -> Result | Failure:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return function(_load(shared) if isinstance(shared, _MappedFile) else shared, task)
+            return function(shared.load(), task)
     except MemoryError:
         return Failure("it ran out of memory")
     except Exception as error:
         return Failure(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__)
-
-
-def _affordable_workers() -> int:
-    return max(1, min(cores(), psutil.virtual_memory().available // _MEMORY_PER_WORKER, 16))
-
-
-def _start_worker(lifeline: Connection, folder: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Libraries that each start a thread per core slow one another to a crawl.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    threadpool_limits(1)
-    if hasattr(os, "nice"):
-        os.nice(5)
-
-    def follow_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _warm_up() -> None:
-    time.sleep(0.01)  # so that each worker takes one of these
-    for library in ("sklearn.linear_model", "lightgbm"):
-        import_module(library)

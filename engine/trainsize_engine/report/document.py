@@ -17,6 +17,9 @@ from trainsize_engine.report.card import Card, CardTable
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.report.dataset_cards import dataset_cards, size_in_words
 from trainsize_engine.report.references import references_for
+from trainsize_engine.sizing.collecting import Collecting
+from trainsize_engine.sizing.outlook import Forecasts, Goal
+from trainsize_engine.sizing.sizing import Sizing
 from trainsize_engine.study.record import Run, Study
 
 SHOWN_ROWS = 20
@@ -54,15 +57,17 @@ class Report:
 
 
 def question_of(run: Run) -> str:
-    if isinstance(run.result, ScoreTable):
-        return "Which classifier is better?"
-    if isinstance(run.result, Evaluation):
-        return (
-            "Which classifier is better?"
-            if len(run.result.models) > 1
-            else "How good is the classifier?"
-        )
-    return "How many rows are needed?"
+    match run.result:
+        case Evaluation(models=models) if len(models) == 1:
+            return "How good is the classifier?"
+        case Evaluation() | ScoreTable():
+            return "Which classifier is better?"
+        case Collecting():
+            return "Has enough been collected?"
+        case Forecasts() | Sizing(goal=Goal()):
+            return "What would more rows buy?"
+        case _:
+            return "How many rows are needed?"
 
 
 def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool = False) -> Report:

@@ -118,6 +118,7 @@ def _contest(evaluation: Evaluation, measures: dict[str, Measures]) -> Contest |
     if ranking is None:
         return None
     models, is_ours = evaluation.models, isinstance(evaluation.settings, ComparisonSettings)
+    in_blocks = evaluation.design is Design.INDEPENDENT
     return Contest(
         ranking,
         evaluation.settings.inference,
@@ -125,7 +126,8 @@ def _contest(evaluation: Evaluation, measures: dict[str, Measures]) -> Contest |
         lambda name: in_sentence(models[name].label) if is_ours else models[name].label,
         lambda name: models[name].colour,
         NAMES[evaluation.scorer.metric],
-        "blocks" if evaluation.design is Design.INDEPENDENT else "test rows",
+        "blocks" if in_blocks else "test rows",
+        None if in_blocks else evaluation.rows_per_subject,
     )
 
 

@@ -37,9 +37,12 @@ def score_axis(metric: Metric) -> Axis:
     return Axis(words.capitalised(NAMES[metric]), percent=metric in _PERCENTAGES)
 
 
+def in_subjects(rows: float, rows_per_subject: float | None) -> str:
+    """What follows a number of rows where the table has subjects."""
+    if rows_per_subject is None:
+        return ""
+    return f" ({words.count(words.round_up(rows / rows_per_subject), 'subject')})"
+
+
 def amount(curves: Curves, rows: int) -> str:
-    """A number of rows, and of subjects where there are any."""
-    if curves.subjects is None:
-        return f"{rows:,} rows"
-    subjects = words.round_up(rows * curves.subjects / curves.rows)
-    return f"{rows:,} rows ({words.count(subjects, 'subject')})"
+    return f"{rows:,} rows{in_subjects(rows, curves.subjects and curves.rows / curves.subjects)}"

@@ -7,7 +7,7 @@ from trainsize_engine.arrays import Floats
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.report.card import Card, CardTable, decimal, percent, whole
 from trainsize_engine.report.chart import ACCENT, INK, Axis, Chart, Mark, Series, Style
-from trainsize_engine.report.metrics import in_sentence
+from trainsize_engine.report.metrics import in_sentence, in_subjects
 from trainsize_engine.report.sweep_cards import rounded_size
 from trainsize_engine.sizing.collecting import Collecting, PoolPoint
 from trainsize_engine.sizing.population import TEST_ROWS, TRAINING_SAMPLES, Population
@@ -57,13 +57,15 @@ def _verdict(result: Collecting) -> tuple[str, list[str]]:
     needed = size * answer.multiple
     held = f"The pool holds {answer.pool:,} rows, in {answer.cells:,} combinations (k)."
     if answer.verdict is SweepVerdict.SETTLED:
-        return f"A training set of {size:,} rows represents the population", [
+        subjects = in_subjects(size, result.rows_per_subject)
+        return f"A training set of {size:,} rows{subjects} represents the population", [
             f"That is the training size. Confirming it takes a pool {answer.multiple} times "
             "as large.",
             held,
         ]
     more = words.round_up(answer.pool_needed - answer.pool)
-    return f"Collect about {more:,} more rows, then look again", [
+    subjects = in_subjects(more, result.rows_per_subject)
+    return f"Collect about {more:,} more rows{subjects}, then look again", [
         held,
         f"It points to a training size near {size:,} rows, but that is not yet an answer: "
         f"confirming it takes a pool {answer.multiple} times as large, about {needed:,} rows.",

@@ -11,6 +11,7 @@ from trainsize_engine.comparison.ranking import Outcome, Pair, Ranking
 from trainsize_engine.comparison.settings import Inference
 from trainsize_engine.report.card import Card, CardTable, Cell, Number, decimal
 from trainsize_engine.report.chart import INK, MUTED, Axis, Chart, Mark, Series, Style
+from trainsize_engine.report.metrics import in_subjects
 from trainsize_engine.stats.score_tables import bonferroni_dunn_q, nemenyi_q, rank_error
 from trainsize_engine.stats.significance import Significance
 
@@ -28,6 +29,7 @@ class Contest:
     colour: Callable[[str], str]
     score_name: str
     cases: str
+    cases_per_subject: float | None = None
 
     @property
     def in_points(self) -> bool:
@@ -94,7 +96,8 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     needed = pair.cases_to_decide(contest.inference, ranking.margin)
     if math.isfinite(needed):
         sentences.append(
-            f"Roughly {words.round_up(needed):,} {contest.cases} would decide it, if the "
+            f"Roughly {words.round_up(needed):,} {contest.cases}"
+            f"{in_subjects(needed, contest.cases_per_subject)} would decide it, if the "
             f"difference holds; there are {pair.cases:,}."
         )
     return (

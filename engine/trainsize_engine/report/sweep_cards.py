@@ -6,6 +6,7 @@ from trainsize_engine import words
 from trainsize_engine.learning.models.registry import PALETTE
 from trainsize_engine.report.card import Card, CardTable, Cell, decimal, whole
 from trainsize_engine.report.chart import ACCENT, INK, Axis, Chart, Mark, Series, Style
+from trainsize_engine.report.metrics import in_subjects
 from trainsize_engine.sizing.spread import UNSEEN_SHARE, spread_limit
 from trainsize_engine.sizing.sweep import Sweep, SweepCurve, SweepVerdict
 
@@ -64,7 +65,8 @@ def _title(sweep: Sweep) -> str:
     if sweep.main.size is None:
         return "No representative size can be given"
     verb = "represent" if sweep.main.verdict is SweepVerdict.SETTLED else "would represent"
-    return f"{rounded_size(sweep.main.size):,} rows {verb} this data fairly"
+    size = rounded_size(sweep.main.size)
+    return f"{size:,} rows{in_subjects(size, sweep.rows_per_subject)} {verb} this data fairly"
 
 
 def _why_no_answer(sweep: Sweep) -> str:

@@ -106,6 +106,7 @@ class Collecting:
     points: tuple[PoolPoint, ...] = ()
     answer: PoolAnswer | None = None
     ahead: tuple[PoolPoint, ...] = ()
+    rows_per_subject: float | None = None
 
 
 def pool_answer(counts: Ints, settings: CollectingSettings) -> PoolAnswer:
@@ -144,7 +145,8 @@ def collect(
     answer = pool_answer(counts, settings)
     if settings.sweep.columns is None and columns == [dataset.target]:
         answer = replace(answer, plateau_size=None, coverage_size=None)
-    result = Collecting(settings, tuple(column.name for column in columns))
+    names = tuple(column.name for column in columns)
+    result = Collecting(settings, names, rows_per_subject=dataset.rows_per_subject)
     reachable = [size for size in sizes if size <= largest and answer.size]
     known = (
         {point.size: point for point in earlier.points}

@@ -12,7 +12,7 @@ from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.models.base import Work
 from trainsize_engine.learning.models.registry import MODELS
 from trainsize_engine.learning.problem import Problem, levels_of, make_problem
-from trainsize_engine.learning.workers import Failure, Workers
+from trainsize_engine.learning.workers import Failure, Shared, Workers
 from trainsize_engine.sizing import plan
 from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
 from trainsize_engine.sizing.trial import ROUND, Trial, TrialScores, run_trial
@@ -66,7 +66,7 @@ class _Run:
         problem: Problem,
         settings: CurveSettings,
         workers: Workers,
-        shared: object,
+        shared: Shared,
     ) -> None:
         self.problem, self.settings, self.workers, self.shared = problem, settings, workers, shared
         self.scorer = problem.scorer(settings.metric)

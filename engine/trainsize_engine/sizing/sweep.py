@@ -91,6 +91,7 @@ class Sweep:
     columns: tuple[str, ...]
     sizes: Ints
     curves: tuple[SweepCurve, ...]
+    rows_per_subject: float | None = None
 
     @property
     def main(self) -> SweepCurve:
@@ -127,7 +128,8 @@ def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
         for threshold in settings.outlier_thresholds
     )
     names = tuple(column.name for column in columns)
-    return Sweep(settings, None if target is None else target.name, names, sizes, curves)
+    predicted = None if target is None else target.name
+    return Sweep(settings, predicted, names, sizes, curves, dataset.rows_per_subject)
 
 
 def simulate(result: Sweep) -> Job[Sweep]:

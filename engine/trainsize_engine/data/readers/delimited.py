@@ -28,7 +28,7 @@ from trainsize_engine.threads import in_threads
 # On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 4 << 20
 _QUOTED = r'("(?:[^"]|"")*")'
 
 

@@ -1,0 +1,113 @@
+"""A real Dask scheduler and its workers, all on 127.0.0.1."""
+
+import json
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from distributed import Client
+
+from tests.tables import dataset_of, mixed
+from trainsize_engine.errors import InputError
+from trainsize_engine.jobs import finish
+from trainsize_engine.learning.cluster import ClusterWorkers
+from trainsize_engine.sizing.curves import CurveSettings
+from trainsize_engine.sizing.measuring import measure_curves
+
+SETTINGS = CurveSettings(sizes=(100, 300, 600), repeats=6)
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.workers = folder, []
+        file = folder / "scheduler.json"
+        self.scheduler = self.start(
+            "scheduler", "--port=0", f"--scheduler-file={file}", "--dashboard-address=127.0.0.1:0"
+        )
+        with Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
+            self.address = json.loads(file.read_text())["address"]
+            assert client.scheduler.address.startswith("tcp://127.0.0.1:")
+
+    def start(self, role, *arguments):
+        command = [sys.executable, "-m", "dask", role, "--host=127.0.0.1", "--no-dashboard"]
+        return subprocess.Popen([*command, *arguments], cwd=self.folder, stderr=subprocess.DEVNULL)
+
+    def add_workers(self, count):
+        options = "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0"
+        self.workers += [self.start("worker", self.address, *options) for _ in range(count)]
+        with Client(self.address, set_as_default=False) as client:
+            client.wait_for_workers(len(self.workers), timeout=60)
+
+    def stop(self):
+        for process in (*self.workers, self.scheduler):
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    started = Cluster(tmp_path_factory.mktemp("cluster"))
+    try:
+        with (
+            ClusterWorkers(started.address) as empty,
+            pytest.raises(InputError, match="no workers"),
+        ):
+            finish(measure_curves(dataset_of(mixed(900)), SETTINGS, empty))
+        started.add_workers(2)
+        yield started
+    finally:
+        started.stop()
+
+
+def test_the_command_line_gives_the_local_numbers_and_says_where_the_data_goes(
+    cluster, cli, tmp_path, capsys
+):
+    from trainsize_engine.cli.main import main
+
+    mixed(600).to_csv(path := tmp_path / "t.csv", index=False)
+    command = ["evaluate", str(path), "--folds=3", "--json"]
+    assert main([*command, "--scheduler", cluster.address]) == 0
+    out, error = capsys.readouterr()
+    assert f"your data is sent to the cluster at {cluster.address}" in error
+    assert json.loads(out) == cli(*command)
+
+
+def test_a_killed_worker_loses_nothing_and_the_data_is_removed_afterwards(cluster, workers):
+    dataset = dataset_of(mixed(900))
+
+    def kill_one(update):
+        if update.fraction > 0.2:
+            cluster.workers[0].kill()
+
+    with ClusterWorkers(cluster.address) as remote:
+        theirs = finish(measure_curves(dataset, SETTINGS, remote), kill_one)
+    ours = finish(measure_curves(dataset, SETTINGS, workers))
+    assert cluster.workers[0].wait(5) != 0
+    assert not theirs.failures
+    for name, curve in ours.by_model.items():
+        np.testing.assert_array_equal(theirs.by_model[name].test, curve.test)
+    with Client(cluster.address, set_as_default=False) as client:
+        held = client.run(lambda dask_worker: list(dask_worker.plugins))
+        assert len(held) == 1
+        assert "trainsize" not in str(held)
+
+
+def test_a_lost_scheduler_is_reported(cluster):
+    def kill_it(update):
+        if update.fraction > 0.1:
+            cluster.scheduler.kill()
+
+    with ClusterWorkers(cluster.address) as remote, pytest.raises(InputError, match="was lost"):
+        finish(measure_curves(dataset_of(mixed(900)), SETTINGS, remote), kill_it)
+
+
+def test_a_closed_port_and_a_bad_address_are_named():
+    with socket.socket() as ours:  # bound but not listening, so nothing else can answer there
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
+            ClusterWorkers(address).executor()
+    with pytest.raises(InputError, match="not a scheduler's address"):
+        ClusterWorkers("my cluster").executor()
