@@ -37,11 +37,12 @@ def run(file: Path | None) -> int:
         window = Window(Preferences(QSettings()), workers)
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: app.exit(130))
+        sys.excepthook = window.on_uncaught
         window.show()
         QTimer.singleShot(50, window.warm_up)
-        window.offer_recovery()
+        window.opener.offer_recovery()
         if file:
-            QTimer.singleShot(0, lambda: window.open(file))
+            QTimer.singleShot(0, lambda: window.opener.open(file))
         code = app.exec()
         window.stop_work()
     return code

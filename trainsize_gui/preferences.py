@@ -1,5 +1,6 @@
 """What the program remembers between starts."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
@@ -7,9 +8,24 @@ from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 _RECENT_FILES = 6
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """What the user sets under Preferences."""
+
+    theme: str = "system"
+    scheduler: str | None = None
+
+
 class Preferences:
     def __init__(self, store: QSettings) -> None:
         self._store = store
+
+    def wishes(self) -> Wishes:
+        return Wishes(self.text("theme", Wishes.theme), self.text("scheduler") or None)
+
+    def keep(self, wishes: Wishes) -> None:
+        self.set("theme", wishes.theme)
+        self.set("scheduler", wishes.scheduler or "")
 
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default))

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from trainsize_engine.data.dataset import Choices, Dataset
 from trainsize_engine.data.roles import arrange
 from trainsize_engine.data.table import Table
-from trainsize_engine.errors import InputError
+from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, part, single_step
+from trainsize_engine.learning.cluster import ClusterWorkers
 from trainsize_engine.learning.problem import check_learnable
 from trainsize_engine.learning.workers import Workers
 from trainsize_engine.report.card import Card
@@ -38,11 +39,13 @@ class Workspace(QObject):
     dataset_changed = Signal()
     state_changed = Signal()  # the runs, or whether all is saved
     busy_changed = Signal()
+    cluster_changed = Signal()
     failed = Signal(Exception)
 
     def __init__(self, parent: QObject, preferences: Preferences, workers: Workers) -> None:
         super().__init__(parent)
-        self.preferences, self.workers = preferences, workers
+        self.preferences, self._local = preferences, workers
+        self.cluster: ClusterWorkers | None = None
         self.dataset: Dataset | None = None
         self.runs: list[Run] = []
         self.cards: dict[Run, list[Card]] = {}
@@ -53,6 +56,10 @@ class Workspace(QObject):
         self.loader = Runner(self)
         self.loader.ended.connect(self._on_loaded)
         self._wanted: Choices | None = None
+
+    @property
+    def workers(self) -> Workers:
+        return self.cluster or self._local
 
     @property
     def choices(self) -> Choices:
@@ -136,6 +143,14 @@ class Workspace(QObject):
         """Only one analysis at a time uses the workers, so that Stop can end them."""
         self.busy_with = activity
         self.busy_changed.emit()
+
+    def use_cluster(self, address: str | None) -> None:
+        if address != (self.cluster and self.cluster.address):
+            require(not self.busy_with, "Stop the run before you change this.", "scheduler")
+            if self.cluster:
+                self.cluster.close()
+            self.cluster = ClusterWorkers(address) if address else None
+            self.cluster_changed.emit()
 
     def _note_change(self, is_work: bool = True) -> None:
         self.changes += is_work

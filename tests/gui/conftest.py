@@ -1,11 +1,13 @@
 import gc
+import os
 import sys
 import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLabel, QPushButton, QWidget
 
 from tests.tables import mixed
 from trainsize_gui.application import prepare
@@ -13,7 +15,7 @@ from trainsize_gui.preferences import Preferences
 from trainsize_gui.window import Window
 from trainsize_gui.worker import Worker
 
-PATIENCE = 120_000
+PATIENCE = 90_000
 
 
 class User:
@@ -45,6 +47,24 @@ class User:
     def press(self, target, within=None):
         self.click(target, within)
         self.settle()
+
+    def shortcut(self, keys):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.qtbot.keySequence(self.window, QKeySequence(keys))
+        self.settle()
+
+    def look(self, name, widget=None):
+        """Check that nothing is clipped. Save a screenshot if SCREENSHOTS names a folder."""
+        widget = widget or self.window
+        self.qtbot.wait(60)
+        if folder := os.environ.get("SCREENSHOTS"):
+            widget.grab().save(str(Path(folder, f"{name}.png")))
+
+        def is_whole():
+            assert not clipped(widget)
+
+        self.qtbot.waitUntil(is_whole, timeout=3000)
 
     def will_open(self, path):
         self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
@@ -95,6 +115,24 @@ class User:
         self.open(mixed(3000) if content is None else content)
         self.tick_only(self.window.sizing.form.field("curves.models"), "logistic", "naive-bayes")
         self.press("How many rows do I need?")
+
+
+def clipped(window):
+    """The visible texts that lack room."""
+    found = []
+    for widget in window.findChildren(QWidget):
+        if not widget.isVisible() or widget.window() is not window:
+            continue
+        if isinstance(widget, QLabel) and widget.wordWrap():
+            needed = QSize(0, widget.heightForWidth(widget.width()))
+        elif isinstance(widget, QLabel | QPushButton | QComboBox) and widget.layout() is None:
+            needed = widget.minimumSizeHint()
+        else:
+            continue
+        right = widget.mapTo(window, widget.rect().topRight()).x()
+        if needed.expandedTo(widget.size()) != widget.size() or right > window.width():
+            found.append(widget.currentText() if isinstance(widget, QComboBox) else widget.text())
+    return found
 
 
 def card(tab, key="headline"):

@@ -155,7 +155,7 @@ def test_after_a_kill_the_work_is_offered_back_and_the_sweep_ends_the_same(
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as program:
         assert program.stdout.readline() == "kept\n"
         other = start()
-        other.window.offer_recovery()
+        other.window.opener.offer_recovery()
         assert not other.window.banner.text()  # it belongs to a program that still runs
         program.kill()
     copies = list((tmp_path / "data").rglob("*.trainsize"))
@@ -165,7 +165,7 @@ def test_after_a_kill_the_work_is_offered_back_and_the_sweep_ends_the_same(
     }
 
     user = start()
-    user.window.offer_recovery()
+    user.window.opener.offer_recovery()
     user.press("Recover it")
     tab = user.window.sizing
     assert 0 < sum(row[2] != "" for row in card(tab, "sweep").table.rows) < 40

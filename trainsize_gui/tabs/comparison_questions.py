@@ -207,6 +207,16 @@ def _build_disagreements(form: Form) -> None:
     _add_inference(form, (), many=False)
 
 
+PREDICTIONS = Question(
+    "I have predictions",
+    "Score the predictions",
+    "Open a table with the true class and a column for each model's predictions. On the "
+    "Dataset tab, the true class must be the column to predict.",
+    PredictionsSettings(),
+    _build_predictions,
+    quick=(*_QUICK, "metric"),
+)
+
 QUESTIONS = (
     Question(
         "I have a data set",
@@ -217,15 +227,7 @@ QUESTIONS = (
         _build_comparison,
         quick=_QUICK,
     ),
-    Question(
-        "I have predictions",
-        "Score the predictions",
-        "Open a table with the true class and a column for each model's predictions. On the "
-        "Dataset tab, the true class must be the column to predict.",
-        PredictionsSettings(),
-        _build_predictions,
-        quick=(*_QUICK, "metric"),
-    ),
+    PREDICTIONS,
     Question(
         "I have scores on many data sets",
         "Compare the scores",

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from trainsize_engine import words
+from trainsize_engine.comparison.elsewhere import holds_predictions
 from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.data.roles import with_role
 from trainsize_engine.data.table import Kind
 from trainsize_engine.report.dataset_cards import size_in_words, target_sentence
+from trainsize_gui.tabs import comparison_questions, sizing_questions
 from trainsize_gui.tabs.comparison_questions import COMPARE_BUTTON
 from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings
-from trainsize_gui.tabs.sizing_questions import SIZE_BUTTON
+from trainsize_gui.tabs.question import Question
 from trainsize_gui.widgets.basics import (
     Banner,
     button,
@@ -34,6 +36,8 @@ _MOST_NOTES = 40
 
 
 class DatasetTab(QWidget):
+    asked = Signal(Question)
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -66,7 +70,11 @@ class DatasetTab(QWidget):
         splitter.setSizes([1450, 3650, 2300])
         content = column(self.banner, splitter, margins=16, spacing=12)
         content.setStretch(1, 1)
-        self.compare_button = button(COMPARE_BUTTON, style="secondary")
+        self._main_question = sizing_questions.QUESTIONS[0]
+        self.panel.button.clicked.connect(lambda: self.asked.emit(self._main_question))
+        self.compare_button = button(
+            COMPARE_BUTTON, partial(self.asked.emit, comparison_questions.QUESTIONS[0]), "secondary"
+        )
         buttons = frame(column(self.panel, self.compare_button))
         self.setLayout(row(sidebar(self.settings, buttons), content, spacing=0))
         workspace.dataset_changed.connect(self._show)
@@ -76,8 +84,19 @@ class DatasetTab(QWidget):
         if dataset is None:
             return
         table, fault = dataset.table, fault_of(dataset)
+        is_scored = holds_predictions(dataset)
+        self._main_question = (
+            comparison_questions.PREDICTIONS if is_scored else sizing_questions.QUESTIONS[0]
+        )
+        aim = "" if fault else target_sentence(dataset)
+        if is_scored and dataset.target:
+            fault = None
+            aim = (
+                f"{words.quoted(dataset.target.name)} is taken as the true class, and the other "
+                "columns as models' predictions of it."
+            )
         self.title.setText(words.shortened(table.name, 45))
-        self.aim.setText(f"{size_in_words(table)}. {'' if fault else target_sentence(dataset)}")
+        self.aim.setText(f"{size_in_words(table)}. {aim}")
         notes = [f"•  {note.text}" for note in dataset.notes]
         more = [f"… and {len(notes) - _MOST_NOTES:,} more."] if len(notes) > _MOST_NOTES else []
         self.notes.setText("\n".join([*notes[:_MOST_NOTES], *more]))
@@ -86,8 +105,11 @@ class DatasetTab(QWidget):
         self.settings.show_dataset(dataset)
         self.columns.show_dataset(dataset)
         self.rows.show_dataset(dataset)
-        self.panel.offer(SIZE_BUTTON, "First put right what the message says." if fault else "")
-        self.compare_button.setVisible(dataset.target is not None and not fault)
+        self.panel.offer(
+            self._main_question.button or "",
+            "First put right what the message says." if fault else "",
+        )
+        self.compare_button.setVisible(dataset.target is not None and not (fault or is_scored))
         if fault:
             self.banner.say(str(fault), error=True)
         else:

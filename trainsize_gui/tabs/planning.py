@@ -47,6 +47,11 @@ _FIELDS: dict[str, tuple[str, Callable[[], Field], str]] = {
         "One for each number; a category takes one less than its values.",
     ),
     "auc": ("Expected AUC", lambda: TextField(NUMBER), "From an earlier model, if there is one."),
+    "in_subjects": (
+        "",
+        lambda: SwitchField("Count subjects, not rows"),
+        "Repeat visits are not independent, so each subject counts once.",
+    ),
     "cox_snell": (
         "Or the Cox-Snell R²",
         lambda: TextField(NUMBER, "Not known"),

@@ -3,9 +3,14 @@
 from functools import partial
 
 from trainsize_engine import words
+from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.sizing.collecting import Collecting
+from trainsize_engine.sizing.curves import Curves
+from trainsize_engine.sizing.from_pilot import plan_from_pilot
+from trainsize_engine.sizing.sizing import Sizing
 from trainsize_engine.study.rows import recommended_rows, remainder_path, save_sample
 from trainsize_gui.exporting import CSV, Exporter
+from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.sizing_questions import COLLECTING, QUESTIONS
 from trainsize_gui.widgets.collecting import MoreRows
@@ -17,14 +22,33 @@ class SizingTab(AnalysisTab):
         super().__init__("Sizing", QUESTIONS, workspace, exporter)
         self.more_rows = MoreRows(workspace)
         self.more_rows.grew.connect(self._look_again)
+        self.more_rows.waiting.connect(self._offer_rows)
         self.picker.extras.addWidget(self.more_rows)
         self.refreshed.connect(self._offer)
 
     def _offer(self) -> None:
         self.more_rows.setVisible(self.question is COLLECTING)
-        is_current = self.run and not self.is_busy and not self.status_of(self.question)
-        size = recommended_rows(self.run.result) if self.run and is_current else None
-        self.cards.offer("Save a sample…", partial(self._save_sample, size) if size else None)
+        run, dataset = self.run, self.workspace.dataset
+        is_current = run and not self.is_busy and not self.status_of(self.question)
+        result = run.result if run and is_current else None
+        curves = result.curves if isinstance(result, Sizing) else None
+        if size := recommended_rows(result):
+            self.cards.offer("Save a sample…", partial(self._save_sample, size))
+        elif dataset and curves and curves.positive is not None:
+            self.cards.offer("Plan a study from this…", partial(self._plan, dataset, curves))
+        else:
+            self.cards.offer("", None)
+
+    def _plan(self, dataset: Dataset, curves: Curves) -> None:
+        plan, origin = plan_from_pilot(dataset, curves)
+        self.picker.form(planning.QUESTIONS[0]).show_settings(plan)
+        self.ask(planning.QUESTIONS[0])
+        self.start(revises=True)
+        self.error.say(origin)
+
+    def _offer_rows(self, text: str) -> None:
+        if self.question is COLLECTING:
+            self.error.say(text, {"Add them and look again": self.more_rows.take_waiting})
 
     def _save_sample(self, size: int) -> None:
         dataset = self.workspace.dataset

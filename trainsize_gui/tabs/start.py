@@ -38,12 +38,11 @@ class StartPage(QWidget):
         self._recent = column(spacing=0)
         self._recent_block = frame(column(label("Recent", "muted"), self._recent, spacing=4))
         self.links = row(spacing=28)
+        self._promise = _centred("", "muted")
         content = frame(
             column(
                 _centred("How many rows does your classifier need?", "headline"),
-                _centred(
-                    "Open a table and press one button. Your data stays on this computer.", "muted"
-                ),
+                self._promise,
                 column(drop, margins=(0, 10, 0, 0)),
                 row(None, self.links, None),
                 label("Or try an example", "muted"),
@@ -55,6 +54,10 @@ class StartPage(QWidget):
         content.setFixedWidth(780)
         page = column(None, row(None, content, None), None, margins=16)
         self.setLayout(column(scrolling(frame(page))))
+
+    def promise_privacy(self, is_local: bool) -> None:
+        private = " Your data stays on this computer." * is_local
+        self._promise.setText(f"Open a table and press one button.{private}")
 
     def show_recent(self, paths: list[Path]) -> None:
         clear(self._recent)

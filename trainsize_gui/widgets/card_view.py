@@ -109,6 +109,7 @@ class CardView(QFrame):
             self._body.setSpacing(16 if beside else 6)
             holder = self._footing if beside else self._heading
             if holder.indexOf(self._buttons) < 0:
+                (self._heading if beside else self._footing).removeWidget(self._buttons)
                 holder.addWidget(self._buttons, alignment=top | Qt.AlignmentFlag.AlignLeft)
         self._body.setAlignment(self.table, top if beside else Qt.AlignmentFlag(0))
         self.table.setMinimumWidth(width if beside else 0)
@@ -170,8 +171,10 @@ class CardStack(QWidget):
             view.offer_button.setVisible(action is not None)
 
     def _arrange(self) -> None:
-        while self._layout.takeAt(0) is not None:
-            pass
+        # Not takeAt: it leaves a widget's old item alive, and the new one then keeps stale heights.
+        for view in self.findChildren(CardView):
+            self._layout.removeWidget(view)
+        self._layout.takeAt(0)  # the stretch, if there is one
         for view in self.views.values():
             chart = view.card.chart
             grows = chart is not None and not chart.y.names

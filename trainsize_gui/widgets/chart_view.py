@@ -21,6 +21,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
 
     _chart: Chart | None = None
     _pointer: QPointF | None = None
+    _theme: theme.Theme | None = None
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -37,7 +38,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         return QSize(300, self.minimumHeight())
 
     def show_chart(self, chart: Chart) -> None:
-        self._chart = chart
+        self._chart, self._theme = chart, theme.current()
         self.setMinimumHeight(
             85 + 26 * len(chart.y.names) if chart.y.names else 270 if chart.x.percent else 190
         )
@@ -217,6 +218,11 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.viewport().update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if self._chart is not None and self._theme is not theme.current():
+            self.show_chart(self._chart)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the page scrolls instead

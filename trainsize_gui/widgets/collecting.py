@@ -12,6 +12,7 @@ from trainsize_engine.data.joining import with_rows_of
 from trainsize_engine.data.loading import UNFINISHED, read_file
 from trainsize_engine.errors import explain, require
 from trainsize_engine.jobs import Job
+from trainsize_engine.sizing.collecting import Collecting
 from trainsize_gui.widgets.basics import button, column, label
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.worker import Outcome, Runner
@@ -20,6 +21,7 @@ from trainsize_gui.workspace import Workspace
 
 class MoreRows(QWidget):
     grew = Signal()
+    waiting = Signal(str)  # a reopened study's file has new rows
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -32,6 +34,8 @@ class MoreRows(QWidget):
         self.setLayout(column(self.add, self.watch, self.message, spacing=4))
         self._runner = Runner(self)
         self._runner.ended.connect(self._on_read)
+        self._peeking = Runner(self)
+        self._peeking.ended.connect(self._on_peeked)
         # Polling also sees a file that is replaced, or that lies on a network drive.
         self._timer = QTimer(self, interval=1000)
         self._timer.timeout.connect(self._look)
@@ -43,6 +47,24 @@ class MoreRows(QWidget):
     def _reset(self) -> None:
         self.watch.setChecked(False)
         self.message.clear()
+        self._peeking.drop()
+        workspace, dataset = self._workspace, self._workspace.dataset
+        is_collecting = any(isinstance(run.result, Collecting) for run in workspace.runs)
+        if dataset and dataset.table.path and workspace.study_path and is_collecting:
+            # A study from elsewhere may name any path, so only the user's own are looked at.
+            path, known = Path(dataset.table.path), workspace.preferences.recent_files()
+            if path in known or path.parent == workspace.study_path.resolve().parent:
+                self._peeking.start(lambda: with_appended_rows(dataset))
+
+    def take_waiting(self) -> None:
+        self._stamp = None
+        self._look()
+
+    def _on_peeked(self, outcome: Outcome) -> None:
+        dataset = self._workspace.dataset
+        if dataset and outcome.result and outcome.result.table.rows > dataset.table.rows:
+            added = words.count(outcome.result.table.rows - dataset.table.rows, "row")
+            self.waiting.emit(f"{words.quoted(dataset.table.name)} has grown by {added}.")
 
     def _refresh(self) -> None:
         dataset = self._workspace.dataset

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, make_dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from trainsize_engine import words
 from trainsize_engine.errors import InputError
@@ -25,7 +25,7 @@ from trainsize_gui.widgets.basics import (
     tip,
 )
 from trainsize_gui.widgets.fields import ChoiceField, Field, SwitchField, TextField
-from trainsize_gui.widgets.form import Form
+from trainsize_gui.widgets.form import Form, FormDialog
 
 _BALANCES = {
     None: "Leave them as they are",
@@ -71,7 +71,7 @@ def add_preparation(form: Form, when: Callable[[], object] | None = None) -> Non
     )
 
 
-class EntryDialog(QDialog):
+class EntryDialog(FormDialog):
     def __init__(self, entry: Entry, parent: QWidget, done: Callable[[Entry, bool], None]) -> None:
         super().__init__(parent)
         model = MODELS[entry.model]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.errors import InputError
@@ -131,3 +131,13 @@ class Form(QWidget):
     def _on_change(self, path: str) -> None:
         self.refresh()
         self.changed.emit(path)
+
+
+class FormDialog(QDialog):
+    """It grows when a message appears under a field."""
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() is QEvent.Type.LayoutRequest:
+            self.setMinimumHeight(max(self.heightForWidth(self.width()), 0))
+        return is_handled

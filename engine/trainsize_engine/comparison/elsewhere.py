@@ -28,6 +28,7 @@ from trainsize_engine.learning.models.registry import PALETTE
 from trainsize_engine.stats.scores import Metric, Scorer
 
 _MOST_MODELS = 30
+_PREDICTION_NAME = re.compile(r"(?i)(?<![a-z])(pred|model|classifier|tru(e|th)|actual|gold)")
 _YES = {"1", "yes", "true", "y", "positive", "pos"}
 
 
@@ -140,6 +141,24 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         has_subjects=group is not None,
         notes=tuple(notes),
     )
+
+
+def holds_predictions(dataset: Dataset) -> bool:
+    """Whether the table, by its names and its values, is true classes beside predictions."""
+    columns = dataset.table.columns
+    if dataset.classes is None or dataset.target_fault or len(columns) > _MOST_MODELS:
+        return False
+    others = [
+        column
+        for column in columns
+        if dataset.roles[column.name] not in (Role.TARGET, Role.GROUP)
+        and column.kind is not Kind.TEXT
+        and not (
+            column.distinct == dataset.table.rows and dataset.roles[column.name] is Role.IGNORED
+        )
+    ]
+    is_named_so = any(_PREDICTION_NAME.search(column.name) for column in columns)
+    return is_named_so and bool(others) and all(_looks_predicted(c, dataset) for c in others)
 
 
 def _class_of_levels(column: Column, dataset: Dataset, names: list[str]) -> list[int | None]:

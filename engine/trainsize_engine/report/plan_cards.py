@@ -37,8 +37,9 @@ class _Words:
 
 def plan_cards(plan: Plan) -> list[Card]:
     text, settings = _words(plan), plan.settings
+    unit = "Subjects" if isinstance(settings, ModelPlan) and settings.in_subjects else "Rows"
     needs = CardTable(
-        ("Criterion", "Rows"), tuple((name, whole(rows)) for name, rows in plan.needs.items())
+        ("Criterion", unit), tuple((name, whole(rows)) for name, rows in plan.needs.items())
     )
     headline = Card(
         "headline",
@@ -46,13 +47,15 @@ def plan_cards(plan: Plan) -> list[Card]:
         (text.protocol,),
         table=needs if len(plan.needs) > 1 else None,
         method=f"{text.protocol} {text.source}",
-        limits=("The size assumes independent rows, and is only as good as the values assumed.",),
+        limits=(
+            f"The size assumes independent {unit.lower()}, and is only as good as its inputs.",
+        ),
         is_headline=True,
     )
     name = settings.least_certain
     own = np.array([getattr(settings, name)])
     series = (
-        Series("Rows needed", plan.inputs, plan.rows_by_input, named=False),
+        Series(f"{unit} needed", plan.inputs, plan.rows_by_input, named=False),
         Series("Yours", own, np.array([plan.rows]), INK, Style.DOTS, named=False),
     )
     x = Axis(_INPUTS[name], percent=name not in ("auc", "cox_snell"))
@@ -68,11 +71,11 @@ def plan_cards(plan: Plan) -> list[Card]:
             ("How the answer moves with the input that is least certain.",),
             Chart(
                 x,
-                Axis("Rows needed", spans=(0,)),
+                Axis(f"{unit} needed", spans=(0,)),
                 series,
-                (Mark(own[0], f"yours: {plan.rows:,} rows", INK),),
+                (Mark(own[0], f"yours: {plan.rows:,}", INK),),
             ),
-            CardTable((x.label, "Rows"), rows),
+            CardTable((x.label, unit), rows),
         ),
     ]
 
@@ -117,14 +120,14 @@ def _words(plan: Plan) -> _Words:
                 f"The exact form of the test has {settings.exact_power(plan.rows):.1%} "
                 "power there.",
             )
-        case ModelPlan(parameters, prevalence, auc, cox_snell) as settings:
+        case ModelPlan(parameters, prevalence, auc, cox_snell, in_subjects) as settings:
             explained = f"a Cox-Snell R² of {settings.explained():.3g}"
             return _Words(
-                "training rows",
+                "subjects" if in_subjects else "training rows",
                 f"Assuming {words.count(parameters, 'candidate parameter')}, a prevalence of "
                 f"{_percent(prevalence)} and "
-                f"{explained if cox_snell else f'an AUC of {auc:g} ({explained})'}, {rows} rows "
-                "with about "
+                f"{explained if cox_snell else f'an AUC of {auc:g} ({explained})'}, {rows} "
+                f"{'subjects, each counted once,' if in_subjects else 'rows'} with about "
                 f"{plan.rows * prevalence:,.0f} events meet the three criteria of Riley and "
                 "others (2019): "
                 f"a shrinkage factor of at least {RILEY_SHRINKAGE}, optimism of at most 0.05 in "

@@ -63,7 +63,7 @@ def _verdict(result: Collecting) -> tuple[str, list[str]]:
             "as large.",
             held,
         ]
-    more = words.round_up(answer.pool_needed - answer.pool)
+    more = rounded_size(needed - answer.pool)
     subjects = in_subjects(more, result.rows_per_subject)
     return f"Collect about {more:,} more rows{subjects}, then look again", [
         held,

@@ -118,12 +118,13 @@ class DifferencePlan:
 
 @dataclass(frozen=True)
 class ModelPlan:
-    """A Cox-Snell R², if known, is used instead of the AUC."""
+    """A Cox-Snell R², if known, is used instead of the AUC. `in_subjects` counts each once."""
 
     parameters: int = 10
     prevalence: float = 0.2
     auc: float = 0.75
     cox_snell: float | None = None
+    in_subjects: bool = False
 
     def __post_init__(self) -> None:
         require(1 <= self.parameters <= 10**6, "Give 1 to 1,000,000 parameters.", "parameters")

@@ -1,0 +1,92 @@
+"""The offline manual: the pages of docs/ in a window."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from trainsize_gui import theme
+from trainsize_gui.widgets.basics import row
+from trainsize_resources import manual_folder
+
+_CONTENTS = "README.md"
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:  # noqa: N802
+        found = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource:
+            return found
+        image = QImage.fromData(found)
+        image.setDevicePixelRatio(image.width() / 660)
+        return image
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("TrainSize manual")
+        contents = (manual_folder() / _CONTENTS).read_text("utf-8")
+        self._titles = {
+            file: title for title, file in re.findall(r"\[(.+?)\]\((\S+\.md)\)", contents)
+        }
+        self.pages, self.page = QListWidget(), _Page(openExternalLinks=True)
+        self.pages.setAccessibleName("Pages")
+        self.pages.addItems(list(self._titles.values()))
+        self.pages.setFixedWidth(200)
+        self.pages.setSpacing(3)
+        self.pages.currentRowChanged.connect(lambda at: self.show_page(list(self._titles)[at]))
+        self.page.setAccessibleName("Manual")
+        self.page.sourceChanged.connect(self._on_page)
+        self.setLayout(row(self.pages, self.page, margins=12, spacing=12))
+        self.resize(960, 640)
+
+    @property
+    def file(self) -> str:
+        return Path(self.page.source().path()).name
+
+    def show_page(self, file: str, heading: str = "") -> None:
+        self.show()
+        self.raise_()
+        self.page.setSource(QUrl.fromLocalFile(manual_folder() / file))
+        block = next((b for b in self._blocks() if _is_heading(b) and b.text() == heading), None)
+        if block is not None:
+            self.page.setTextCursor(QTextCursor(block))
+        top = self.page.document().documentLayout().blockBoundingRect(block).top() if block else 0
+        self.page.verticalScrollBar().setValue(round(top))
+
+    def _on_page(self) -> None:
+        if self.file in self._titles:
+            self.pages.blockSignals(True)
+            self.pages.setCurrentRow(list(self._titles).index(self.file))
+            self.pages.blockSignals(False)
+        self._space_out()
+
+    def _space_out(self) -> None:
+        """Qt sets Markdown tightly, and no style sheet applies to it."""
+        self.page.document().setDocumentMargin(16)
+        for block in self._blocks():
+            if _is_heading(block):
+                spacing = block.blockFormat()
+                spacing.setTopMargin(16)
+                spacing.setBottomMargin(6)
+                QTextCursor(block).setBlockFormat(spacing)
+        for table in self.page.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                look = table.format()
+                look.setBorderBrush(theme.colour(theme.current().edge))
+                look.setCellPadding(5)
+                look.setBottomMargin(10)
+                look.setAlignment(Qt.AlignmentFlag.AlignLeft)
+                table.setFormat(look)
+
+    def _blocks(self) -> list[QTextBlock]:
+        document = self.page.document()
+        return [document.findBlockByNumber(at) for at in range(document.blockCount())]
+
+
+def _is_heading(block: QTextBlock) -> bool:
+    return block.blockFormat().headingLevel() > 0
