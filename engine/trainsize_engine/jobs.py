@@ -53,3 +53,13 @@ def part(
 def single_step(message: str, work: Callable[[], T]) -> Job[T]:
     yield Update(0, message)
     return work()
+
+
+def gathered(pieces: Generator[T, None, None], progress: Update) -> Job[list[T]]:
+    """All the pieces, with a chance to stop after each."""
+    kept = []
+    with closing(pieces):
+        for piece in pieces:
+            kept.append(piece)
+            yield progress
+    return kept

@@ -2,30 +2,29 @@
 
 import os
 import sys
-import tempfile
-
-os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = tempfile.gettempdir() + "/none"
-if not os.environ.get("DISPLAY"):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 if __name__ == "__main__":
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication, QMainWindow
 
-    def leave(window, event):
-        QTimer.singleShot(0, lambda: os._exit(0))
+    def leave_at_first_paint(app):
+        window = next(w for w in app.topLevelWidgets() if isinstance(w, QMainWindow))
+        while not window.windowHandle().isExposed():
+            app.processEvents()
+        window.repaint()
+        os._exit(0)
 
+    QApplication.exec = leave_at_first_paint
+    QTimer.singleShot = lambda *_: None  # ours would start its workers, which come after the paint
     if sys.argv.pop() == "ours":
-        from trainsize_gui import launch, window
+        from trainsize_gui.launch import main
 
-        window.Window.paintEvent = leave
-        launch.main()
+        main()
     else:
         import pyqtgraph
 
-        app, bare = QApplication([]), type("Bare", (QMainWindow,), {"paintEvent": leave})
-        shown = bare()
-        shown.setCentralWidget(pyqtgraph.PlotWidget())
-        shown.centralWidget().plot([1, 3, 2])
-        shown.show()
+        app, bare = QApplication([]), QMainWindow()
+        bare.setCentralWidget(pyqtgraph.PlotWidget())
+        bare.centralWidget().plot([1, 3, 2])
+        bare.show()
         app.exec()

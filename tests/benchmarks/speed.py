@@ -7,6 +7,7 @@ is a whole program. Where scores are printed, they show that speed was not bough
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -255,7 +256,11 @@ def opening(workers, tables):
 
 
 def run_python(*arguments):
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    with tempfile.TemporaryDirectory() as home:
+        settings = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        settings |= {} if "DISPLAY" in os.environ else {"QT_QPA_PLATFORM": "offscreen"}
+        command, quiet = [sys.executable, *map(str, arguments)], subprocess.DEVNULL
+        subprocess.run(command, check=True, stdout=quiet, stderr=quiet, env=os.environ | settings)
 
 
 def first_paint(workers, tables):

@@ -31,7 +31,7 @@ UNDRAWN = with_values(PopulationSettings(), {"collecting.sweep.simulate": False}
 @pytest.mark.parametrize(("inputs", "expected"), reference("sweep/cecs"))
 def test_cecs(inputs, expected):
     samples = np.array(inputs["sample"]), np.array(inputs["conditioning_sample"])
-    assert cecs(*samples, inputs["prior_mu"]) == approx(expected["cecs"])
+    assert cecs(*samples, samples[0].sum(), inputs["prior_mu"]) == approx(expected["cecs"])
 
 
 @pytest.mark.parametrize(("inputs", "expected"), reference("sweep/population"))
@@ -49,7 +49,10 @@ def test_the_spread_is_that_of_all_pairs_of_samples_for_any_prior(counts, size, 
         [(a, b, size - a - b) for a, b in product(range(size + 1), repeat=2) if a + b <= size]
     )
     chances = stats.multinomial.pmf(samples, size, np.array(counts) / sum(counts))
-    values, weights = cecs(samples[:, None], samples, prior), np.outer(chances, chances)
+    values, weights = (
+        cecs(*np.broadcast_arrays(samples[:, None], samples), size, prior),
+        np.outer(chances, chances),
+    )
     variance = (weights * (values - (weights * values).sum()) ** 2).sum()
     assert cecs_spread(np.array(counts), size, prior) == approx(variance**0.5, rel=1e-6)
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tables import dataset_of, mixed, reference, shared
-from trainsize_engine.arrays import stream
+from trainsize_engine import threads
 from trainsize_engine.errors import InputError
 from trainsize_engine.jobs import finish
 from trainsize_engine.sizing import spread
@@ -61,10 +61,10 @@ def test_pooling_keeps_every_row(counts, threshold):
 
 def test_simulated_points_agree_with_the_exact_curve_within_their_error():
     counts = np.arange(1, 61) * 5
-    samples = GrowingSamples(counts, 4000, stream(0))
+    samples = GrowingSamples(counts, 4000, 0)
     for size in (40, 300, 900, 20_000):  # by rows, then by counts
-        values = np.concatenate([samples.chi_square(block, size) for block in samples.grow(size)])
-        exact = spread.exact_spread(samples.shares, np.array(size))
+        values = np.concatenate(list(samples.grow(size)))
+        exact = spread.exact_spread(counts / counts.sum(), np.array(size))
         error = np.std((values - values.mean()) ** 2) / np.sqrt(len(values))
         assert (samples.counts.sum(axis=1) == size).all()
         assert abs(values.var(ddof=1) - exact**2) < 4 * error
@@ -115,3 +115,12 @@ def test_bad_settings_name_their_field(bad):
     with pytest.raises(InputError) as caught:
         SweepSettings(**bad)
     assert caught.value.field in bad
+
+
+def test_simulated_points_do_not_depend_on_the_cores(monkeypatch):
+    def points(cores):
+        monkeypatch.setattr(threads, "cores", lambda: cores)
+        samples = GrowingSamples(np.arange(1, 500), 2000, 7)
+        return [np.concatenate(list(samples.grow(size))) for size in (900, 20_000)]
+
+    np.testing.assert_array_equal(points(1), points(5))

@@ -36,6 +36,7 @@ class Form(QWidget):
         self._entries: dict[str, _Entry] = {}
         self._into = column(spacing=9)
         self._fold: Fold | None = None
+        self._edits: dict[str, int] = {}
         self.shows_meanings = False
         self.setLayout(self._into)
 
@@ -108,10 +109,10 @@ class Form(QWidget):
 
     def show_error(self, error: InputError) -> bool:
         """Show an error beside the field that it names, if that is here."""
-        named = [e for path, e in self._entries.items() if f".{path}".endswith(f".{error.field}")]
-        # Two parts of the settings can have a field of one name; prefer the one being edited.
-        named.sort(key=lambda e: e.field.isAncestorOf(self.focusWidget() or self), reverse=True)
-        for entry in named[:1]:
+        named = [path for path in self._entries if f".{path}".endswith(f".{error.field}")]
+        # Two parts of the settings can have a field of one name; prefer the one edited last.
+        named.sort(key=lambda path: -self._edits.get(path, 0))
+        for entry in (self._entries[path] for path in named[:1]):
             entry.error.setText(str(error))
             entry.error.show()
             if entry.fold:
@@ -129,6 +130,7 @@ class Form(QWidget):
                 entry.block.setVisible(bool(entry.when()))
 
     def _on_change(self, path: str) -> None:
+        self._edits[path] = max(self._edits.values(), default=0) + 1
         self.refresh()
         self.changed.emit(path)
 

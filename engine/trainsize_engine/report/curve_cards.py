@@ -72,6 +72,11 @@ def curves_answer(curves: Curves) -> Answer | None:
     is_long_enough = curves.complete or curves.reach == len(curves.sizes)
     answer = judge(curves)
     flat = answer is not None and answer.largest > 10_000 and answer.verdict is Verdict.ENOUGH
+    if answer is not None and not curves.complete:
+        # Quick models get there first, and may be far from the best.
+        scores = (curves.by_model[name].mean().max(initial=0) for name in curves.contenders)
+        if max(scores) > answer.best_score + 2 * curves.settings.within:
+            return None
     return answer if is_long_enough or flat else None
 
 

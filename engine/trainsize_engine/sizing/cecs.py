@@ -29,11 +29,12 @@ def cecs_limit(cells: int) -> float:
     return 2 * spread_limit(cells)
 
 
-def cecs(sample: Ints, given: Ints, prior: float) -> Floats:
-    """For counts along the last axis."""
-    size, cells = sample.sum(axis=-1), sample.shape[-1]
-    total = (np.square(sample, dtype=float) / (given + (prior - 1))).sum(axis=-1)
-    values: Floats = (size + prior * cells - 1) / size * total - size
+def cecs(sample: Ints, given: Ints, size: int, prior: float) -> Floats:
+    """For counts along the last axis that each add up to `size`."""
+    counts, ratios = sample.astype(float), given.astype(float)
+    ratios += prior - 1
+    total = np.vecdot(counts, np.divide(counts, ratios, out=ratios))
+    values: Floats = (size + prior * sample.shape[-1] - 1) / size * total - size
     return values
 
 

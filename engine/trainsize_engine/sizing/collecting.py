@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from trainsize_engine.arrays import Ints, stream
+from trainsize_engine.arrays import Ints
 from trainsize_engine.data.dataset import Dataset
 from trainsize_engine.errors import require
-from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.jobs import Job, Update, gathered, part
 from trainsize_engine.sizing.cecs import MOST_CELLS, cecs, cecs_plateau, cecs_spread
 from trainsize_engine.sizing.cells import Cells, cell_of_rows, pool
-from trainsize_engine.sizing.samples import GrowingSamples
+from trainsize_engine.sizing.samples import Sampler
 from trainsize_engine.sizing.spread import coverage_size
 from trainsize_engine.sizing.sweep import (
     SweepSettings,
@@ -125,10 +125,10 @@ def pool_point(
     yield progress
     simulated = np.nan
     if simulate:
-        pairs = GrowingSamples(cells.counts, 2 * sweep.samples, stream(sweep.seed, size))
-        for _ in pairs.grow(size):
-            yield progress
-        simulated = float(cecs(pairs.counts[::2], pairs.counts[1::2], settings.prior).std(ddof=1))
+        pairs = Sampler(cells.counts, sweep.samples).measure(
+            size, lambda _, draw: cecs(draw(), draw(), size, settings.prior), sweep.seed, size
+        )
+        simulated = float(np.concatenate((yield from gathered(pairs, progress))).std(ddof=1))
     exact = cecs_spread(cells.counts, size, settings.prior) if len(cells.counts) > 1 else 0
     return PoolPoint(size, cells.rows, len(cells.counts), exact, simulated)
 

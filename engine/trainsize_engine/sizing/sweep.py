@@ -5,11 +5,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats, Ints, stream
+from trainsize_engine.arrays import Floats, Ints
 from trainsize_engine.data.dataset import Dataset, Role
 from trainsize_engine.data.table import Column
 from trainsize_engine.errors import require
-from trainsize_engine.jobs import Job, Update, part
+from trainsize_engine.jobs import Job, Update, gathered, part
 from trainsize_engine.learning.problem import check_learnable
 from trainsize_engine.settings import check_seed, check_sizes
 from trainsize_engine.sizing import spread
@@ -17,9 +17,8 @@ from trainsize_engine.sizing.cells import Cells, cell_of_rows, choose_columns, p
 from trainsize_engine.sizing.samples import GrowingSamples
 
 _POINTS = 40
-_CHAIN = (
-    64  # sizes through which samples grow before they start afresh; a stopped sweep resumes there
-)
+# Samples grow through this many sizes, then start afresh. A stopped sweep resumes there.
+_CHAIN = 64
 
 
 class SweepVerdict(StrEnum):
@@ -140,18 +139,14 @@ def simulate(result: Sweep) -> Job[Sweep]:
         if curve.plateau_size is None or not len(undrawn):
             continue
         yield Update(at / len(result.curves), "Drawing samples", result)
-        values = np.empty(settings.samples)
         for step in range(undrawn[0] - undrawn[0] % _CHAIN, len(sizes)):
             if step % _CHAIN == 0:
-                rng = stream(settings.seed, at, step)
-                samples = GrowingSamples(curve.cells.counts, settings.samples, rng)
+                samples = GrowingSamples(curve.cells.counts, settings.samples, settings.seed, at)
             size = sizes[step]
             progress = Update((at + step / len(sizes)) / len(result.curves), "Drawing samples")
-            for block in samples.grow(size):
-                values[block] = samples.chi_square(block, size)
-                yield progress
+            values = yield from gathered(samples.grow(size), progress)
             simulated = result.curves[at].simulated.copy()
-            simulated[step] = values.std(ddof=1)
+            simulated[step] = np.concatenate(values).std(ddof=1)
             curves = list(result.curves)
             curves[at] = replace(curve, simulated=simulated)
             result = replace(result, curves=tuple(curves))
