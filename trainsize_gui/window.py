@@ -35,7 +35,6 @@ from trainsize_gui.workspace import Opened, Workspace
 class Window(QMainWindow):
     def __init__(self, preferences: Preferences, workers: Workers) -> None:
         super().__init__()
-        theme.apply(preferences.wishes().theme)
         self.preferences = preferences
         self.workspace = Workspace(self, preferences, workers)
         self.exporter = Exporter(self, preferences)
@@ -99,6 +98,7 @@ class Window(QMainWindow):
         if not self.restoreGeometry(preferences.geometry()):
             self.resize(self.screen().availableSize().boundedTo(QSize(1280, 940)))
         self.start.show_recent(preferences.recent_files())
+        self._apply_theme()  # last, since a style sheet makes building widgets slow
 
     @property
     def current_tab(self) -> DatasetTab | AnalysisTab:
@@ -117,7 +117,7 @@ class Window(QMainWindow):
         no_data = partial(self.answer, planning.QUESTIONS[0])
         self.start.links.addWidget(button(planning.NO_DATA, no_data, "link"))
         self.opener.opened.connect(self._on_opened)
-        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.dataset_changed.connect(self._on_dataset)
         workspace.failed.connect(self.show_error)
         workspace.cluster_changed.connect(self._on_cluster)
@@ -134,7 +134,7 @@ class Window(QMainWindow):
 
         def job() -> Job[None]:
             self.workspace.workers.executor()
-            for library in ("pandas", "scipy.special"):
+            for library in ("pandas", "pyqtgraph", "scipy.special"):
                 yield Update(0, library)
                 import_module(library)
 
@@ -240,5 +240,5 @@ class Window(QMainWindow):
         ]
         self.tabs.setCurrentIndex(self._pages.indexOf(shown[0]) if shown else 0)
 
-    def _follow_system(self) -> None:
+    def _apply_theme(self) -> None:
         theme.apply(self.preferences.wishes().theme)

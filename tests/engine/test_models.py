@@ -120,3 +120,23 @@ def test_folds_part_the_rows_keep_subjects_whole_and_are_stratified(seed, rows, 
     else:
         counts = np.array([np.bincount(labels[part], minlength=3) for part in parts])
         assert np.abs(counts - counts.mean(axis=0)).max() < 2.5
+
+
+@pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.without_one])
+@given(st.integers(0, 10**6), st.integers(12, 50), st.sampled_from([0, 0.1, 0.9]), st.booleans())
+def test_leaving_one_out_at_once_gives_what_a_fit_for_each_row_gives(name, seed, size, gaps, wild):
+    rng, model = np.random.default_rng(seed), MODELS[name]
+    numbers = rng.normal(50, 3, (size, 3)).round(seed % 3)
+    numbers[:, 2] = 7 if seed % 2 else numbers[:, 2]
+    numbers[0, 0] += 1e9 * wild
+    numbers[:, 1:][rng.random((size, 2)) < gaps] = np.nan
+    inputs = np.column_stack([numbers, rng.integers(2, size=size), rng.integers(20, size=size)])
+    labels = rng.choice(4, size, p=[0.5, 0.4, 0.07, 0.03])
+    examples, rows = Examples(inputs, labels, np.array([0, 0, 0, 2, 20]), 4), np.arange(size)
+    values = {"neighbours": 5} if name == "knn" else {}
+    at_once = model.without_one(examples, model.defaults | values, rows)
+    done = rows[~np.isnan(at_once).any(axis=1)]
+    assert len(done) >= size / 2
+    for row in done:
+        predict = model.train(examples.take(rows[rows != row]), values)
+        np.testing.assert_allclose(at_once[row], predict(inputs[[row]])[0], atol=1e-7)

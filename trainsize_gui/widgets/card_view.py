@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -10,8 +11,10 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 from trainsize_engine.report.card import Card
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
-from trainsize_gui.widgets.chart_view import ChartView
 from trainsize_gui.widgets.table_view import CardTableView
+
+if TYPE_CHECKING:
+    from trainsize_gui.widgets.chart_view import ChartView
 
 
 class CardView(QFrame):
@@ -75,6 +78,9 @@ class CardView(QFrame):
         self._method.setText(card.method)
         self._fold.setVisible(bool(card.method))
         if card.chart and self.chart is None:
+            # pyqtgraph is slow to import, so the first paint does without it.
+            from trainsize_gui.widgets.chart_view import ChartView
+
             self.chart = ChartView()
             self._body.insertWidget(1, self.chart, 1)
         if self.chart is not None:

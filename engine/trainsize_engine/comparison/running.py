@@ -3,15 +3,16 @@
 import math
 import time
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from trainsize_engine import words
-from trainsize_engine.arrays import Floats, Ints, stream
+from trainsize_engine.arrays import Ints
 from trainsize_engine.comparison.choice import check_test, metric_for
 from trainsize_engine.comparison.evaluation import Evaluation, Predicted
+from trainsize_engine.comparison.fitting import Fitted, SplitTask, fit_splits, has_shortcut
 from trainsize_engine.comparison.settings import ComparisonSettings, Scheme
 from trainsize_engine.comparison.splits import (
     SplitPlan,
@@ -26,48 +27,16 @@ from trainsize_engine.data.loading import read_file
 from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update, part
 from trainsize_engine.learning.entries import Entry
-from trainsize_engine.learning.images import VARIANTS, PixelGrid, pixel_grid
+from trainsize_engine.learning.images import VARIANTS, pixel_grid
 from trainsize_engine.learning.models.base import Work
 from trainsize_engine.learning.models.registry import MODELS, distinct_colours
 from trainsize_engine.learning.preparation import NOISY_COPIES, Preparation
 from trainsize_engine.learning.problem import Problem, check_learnable, levels_of, make_problem
-from trainsize_engine.learning.training import INNER_FOLDS, train_entry
+from trainsize_engine.learning.training import INNER_FOLDS
 from trainsize_engine.learning.workers import Failure, Workers
-from trainsize_engine.stats.scores import Scorer
 
-_TRAINING_PREDICTIONS = 5000  # in all splits together
+_SHORTCUT_GAIN = 10
 _TASK_SECONDS = 0.05  # quicker fits are sent several at a time
-
-
-@dataclass(frozen=True, eq=False)
-class _Task:
-    key: str
-    entry: Entry
-    indexes: tuple[int, ...]
-    scorer: Scorer
-    pixels: PixelGrid | None
-
-
-@dataclass(frozen=True, eq=False)
-class _Fitted:
-    test: Ints
-    shares: Floats
-    training: float
-    grid_scores: tuple[float, ...]
-
-
-def fit_splits(splits: Splits, task: _Task) -> list[_Fitted]:
-    results, examples = [], splits.problem.examples
-    for index in task.indexes:
-        train, test = splits[index]
-        rng = stream(splits.seed, index, 1)
-        trained = train_entry(splits.problem, train, task.entry, task.scorer, task.pixels, rng)
-        seen = train[:: len(train) * len(splits) // _TRAINING_PREDICTIONS + 1]
-        shares = trained.predict(examples.inputs[np.concatenate([test, seen])])
-        training = np.mean(shares[len(test) :].argmax(axis=1) == examples.labels[seen])
-        kept = shares[: len(test)].astype(np.float32)
-        results.append(_Fitted(test, kept, float(training), trained.grid_scores))
-    return results
 
 
 def plan_for(dataset: Dataset, settings: ComparisonSettings) -> SplitPlan:
@@ -95,6 +64,8 @@ def split_seconds(
         each = classes.counts.min() if how.balance == "undersample" else classes.counts.max()
         train = int(train * each * len(classes.names) / rows)
     work = Work.of(levels_of(dataset), len(classes.names), train, test)
+    if has_shortcut(entry, plan.folds, rows):
+        return MODELS[entry.model].seconds(work) / _SHORTCUT_GAIN
     points = len(entry.grid())
     return MODELS[entry.model].seconds(work) * (1 + (points > 1) * points * (INNER_FOLDS - 1))
 
@@ -122,7 +93,7 @@ def evaluate(
         step = max(1, min(int(_TASK_SECONDS / seconds[key]), len(splits) // 10))
         prepared = entry.with_default(settings.preparation)
         tasks += [
-            _Task(key, prepared, tuple(wanted[at : at + step]), blank.scorer, pixels)
+            SplitTask(key, prepared, tuple(wanted[at : at + step]), blank.scorer, pixels)
             for at in range(0, len(wanted), step)
         ]
     if tasks:
@@ -231,11 +202,11 @@ class _Collected:
         entries: dict[str, Entry],
     ) -> None:
         self.splits, self.blank, self.settings, self.entries = splits, blank, settings, entries
-        self.fits: dict[str, dict[int, _Fitted]] = {key: {} for key in entries}
+        self.fits: dict[str, dict[int, Fitted]] = {key: {} for key in entries}
         self.failures: dict[str, str] = {}
         self.has_news = False
 
-    def add(self, task: _Task, fits: list[_Fitted] | Failure) -> None:
+    def add(self, task: SplitTask, fits: list[Fitted] | Failure) -> None:
         if task.key not in self.fits:
             return
         self.has_news = True
@@ -270,7 +241,7 @@ class _Collected:
                 strict=True,
             )
             self.fits[key] = {
-                int(index): _Fitted(test, shares, training, tuple(scores))
+                int(index): Fitted(test, shares, training, tuple(scores))
                 for index, (test, shares, training, scores) in zip(indexes, parts, strict=True)
             }
         self.blank, self.has_news = replace(self.blank, view=earlier.view), True

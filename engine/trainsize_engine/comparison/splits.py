@@ -48,6 +48,11 @@ class Splits:
         middle = min(ring.after(first, share * len(self.problem) / self.folds), last - 1)
         return ring.rows(middle, last), ring.rows(first, middle)
 
+    def test_rows(self, index: int) -> Ints:
+        """Of a fold, without the work of listing its training rows."""
+        ring, cuts = self._ring(index // self.folds)
+        return ring.rows(cuts[index % self.folds], cuts[index % self.folds + 1])
+
     def _ring(self, repeat: int) -> tuple[Ring, list[int]]:
         # A cluster's worker may call this from several threads.
         if (known := self._rings.get(repeat)) is None:

@@ -68,6 +68,7 @@ class Model:
     seconds: Callable[[Work], float]
     parameters: tuple[Parameter, ...] = ()
     gives_probabilities: bool = True
+    without_one: Callable[[Examples, Values, Ints], Floats] | None = None
 
     @property
     def defaults(self) -> dict[str, float]:

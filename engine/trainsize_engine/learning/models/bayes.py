@@ -23,10 +23,7 @@ def fit_naive_bayes(train: Examples, values: Values, seed: int) -> Predict:
         scaled[~known] = 0
         return np.hstack([known, scaled, scaled * scaled])
 
-    count, total, squares = np.split(members.T @ powers(train.inputs), 3, axis=1)
-    mean = total / np.maximum(count, 1)
-    # One made-up row with the overall variance keeps a small class from a variance of zero.
-    variance = (np.maximum(squares - total * mean, 0) + 1) / (count + 1)
+    mean, variance = normal_curve(*np.split(members.T @ powers(train.inputs), 3, axis=1))
     log_normal = np.hstack(
         [-0.5 * (np.log(variance) + mean**2 / variance), mean / variance, -0.5 / variance]
     ).T
@@ -47,3 +44,10 @@ def fit_naive_bayes(train: Examples, values: Values, seed: int) -> Predict:
         return softmax(scores)
 
     return predict
+
+
+def normal_curve(count: Floats, total: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """The mean and variance of a class, from sums of scaled numbers."""
+    mean = total / np.maximum(count, 1)
+    # One made-up row with the overall variance keeps a small class from a variance of zero.
+    return mean, (np.maximum(squares - total * mean, 0) + 1) / (count + 1)

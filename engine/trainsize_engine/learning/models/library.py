@@ -44,6 +44,8 @@ def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
         # Categories split natively, even where each value has few rows.
         "min_data_per_group": 10,
         "max_cat_to_onehot": 32,
+        # Half the time of the usual 255, with the same scores on average.
+        "max_bin": 63,
         # Unbounded steps on a very rare class make the whole fit diverge.
         "max_delta_step": 5,
         "num_threads": 1,

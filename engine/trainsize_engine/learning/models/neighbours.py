@@ -10,7 +10,7 @@ from trainsize_engine.learning.models.base import Predict, Values
 from trainsize_engine.learning.problem import Examples
 
 _BLOCK = 1 << 21  # distances held at once
-_TIE = 2e-5  # what float32 rounding can put between equal distances of scaled rows
+TIE = 2e-5  # what float32 rounding can put between equal distances of scaled rows
 
 
 def fit_neighbours(train: Examples, values: Values, seed: int) -> Predict:
@@ -44,7 +44,7 @@ def vote(queries: Floats, points: Floats, counts: Ints, neighbours: int) -> Floa
         met = weights[found].cumsum()
         enough = np.searchsorted(met, met[starts] - weights[found[starts]] + neighbours)
         last = np.minimum(enough, np.append(starts[1:], len(query)) - 1)
-        voting = distance <= distance[last][query] + _TIE
+        voting = distance <= distance[last][query] + TIE
         votes.append(np.add.reduceat(counts[found] * voting[:, None], starts))
     total = np.concatenate(votes)
     shares: Floats = total / total.sum(axis=1, keepdims=True)
@@ -75,7 +75,7 @@ def near_pairs(queries: Floats, points: Floats, count: int) -> Iterator[tuple[In
         block = np.hstack([block, np.ones((len(block), 1), np.float32)])
         distances = np.matmul(block, targets, out=buffer[: len(block)])
         nearest = distances.reshape(len(block), depth, bundles).min(axis=1)
-        limit = np.partition(nearest, count - 1, axis=1)[:, count - 1] + np.float32(_TIE)
+        limit = np.partition(nearest, count - 1, axis=1)[:, count - 1] + np.float32(TIE)
         query, bundle = np.divmod(np.flatnonzero(nearest <= limit[:, None]), bundles)
         places = (query * targets.shape[1] + bundle)[:, None] + bundles * np.arange(depth)
         places = places[distances.take(places) <= limit[query, None]]

@@ -17,6 +17,10 @@ from trainsize_engine.learning.models.library import (
 )
 from trainsize_engine.learning.models.neighbours import fit_neighbours
 from trainsize_engine.learning.models.network import fit_network
+from trainsize_engine.learning.models.without_one import (
+    naive_bayes_without_one,
+    neighbours_without_one,
+)
 
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
@@ -32,7 +36,7 @@ _ALL = (
             w.outputs
             * (
                 0.005
-                + min(w.train, 800) * (2e-5 + 2e-6 * w.columns)
+                + min(w.train, 800) * (2e-5 + 7e-7 * w.columns)
                 + w.train * (4e-6 + 5e-7 * w.columns)
                 + 6e-6 * w.test
             )
@@ -60,6 +64,7 @@ _ALL = (
         fit_neighbours,
         lambda w: 0.002 + w.test * (5e-6 + w.train * (5e-10 + 2.5e-11 * w.width)),
         (Parameter("neighbours", "Neighbours", 20, 1, 1000, (1, 5, 20, 50)),),
+        without_one=neighbours_without_one,
     ),
     Model(
         "naive-bayes",
@@ -69,6 +74,7 @@ _ALL = (
         fit_naive_bayes,
         lambda w: 0.001 + (w.train + w.test) * w.columns * (2e-8 + 2e-9 * w.classes),
         (_SMOOTHING,),
+        without_one=naive_bayes_without_one,
     ),
     Model(
         "bayes-net",
