@@ -22,7 +22,7 @@ def prepare(app: QApplication) -> None:
     app.setWindowIcon(QIcon(str(resource("icon.svg"))))
     theme.prepare(app)
     # Painting calls Python many times, and each call waits this long for a busy thread.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     # A collection in a worker thread would destroy Qt objects there, which crashes.
     gc.disable()
     collector = QTimer(app, interval=1000)

@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 8
+_FEWEST_ROWS = 5000
 
 
 def cores() -> int:
@@ -18,9 +19,15 @@ def cores() -> int:
 
 
 def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item]
+    function: Callable[[Item], Result], items: Iterable[Item], rows: int | None = None
 ) -> Generator[Result, None, None]:
-    """Like `map`. It works only a little ahead, so memory stays low and closing it is quick."""
+    """Like `map`. It works only a little ahead, so memory stays low and closing it is quick.
+
+    Where each item is a column of few `rows`, threads would only get in each other's way.
+    """
+    if rows is not None and rows < _FEWEST_ROWS:
+        yield from map(function, items)
+        return
     threads = min(cores(), _MOST_THREADS)
     pool = ThreadPoolExecutor(threads)
     ahead: deque[Future[Result]] = deque()

@@ -23,7 +23,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from tests.benchmarks import baselines
-from tests.tables import SHARED, dataset_of, frame_of, mixed
+from tests.tables import BANK, BENCHMARK_TABLES, dataset_of, frame_of, mixed
 from trainsize_engine.arrays import stream
 from trainsize_engine.comparison.running import evaluate
 from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
@@ -40,7 +40,6 @@ from trainsize_engine.sizing.measuring import measure_curves
 from trainsize_engine.sizing.population import PopulationSettings
 from trainsize_engine.sizing.sizing import SizingSettings, size
 
-BANK = SHARED / "data" / "bank-full.csv"
 CATEGORIES = (
     "job",
     "marital",
@@ -52,17 +51,11 @@ CATEGORIES = (
     "month",
     "poutcome",
 )
-TABLES = {
-    "bank": lambda: BANK if BANK.exists() else mixed(45_000, numbers=14, rare=0.12, bent=True),
-    "small": lambda: mixed(800, 1, numbers=12, bent=True),
-    "wide": lambda: mixed(2000, 2, numbers=500),
-    "million": lambda: mixed(1_000_000, 3, numbers=12, bent=True),
-}
 
 
 @cache
 def table(name):
-    return dataset_of(TABLES[name]())
+    return dataset_of(BENCHMARK_TABLES[name]())
 
 
 def timed(work, tries=1):
@@ -304,7 +297,7 @@ PARTS = (
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=[part.__name__ for part in PARTS])
-    parser.add_argument("--tables", default=",".join(TABLES))
+    parser.add_argument("--tables", default=",".join(BENCHMARK_TABLES))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print(f"{'':<44}{'ours':>11}{'baseline':>11}{'ratio':>10}")

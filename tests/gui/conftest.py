@@ -31,6 +31,7 @@ class User:
         window = self.window
         runners = [window.workspace.loader, *(tab.runner for tab in window.analyses)]
         self.wait(lambda: not any(r.is_running for r in runners) and not window.exporter.is_busy)
+        self.wait(lambda: not any(tab.cards.is_building for tab in window.analyses))
 
     def button(self, text, within=None):
         buttons = (within or self.window).findChildren(QPushButton)

@@ -139,9 +139,10 @@ def begin(self):
         return (hang_half_way if is_analysis else iterate)(worker_self, job)
     worker.Worker._iterate = run
     self.studies.recovery.runner.ended.connect(lambda: print("kept", flush=True))
-    self.answer(self.sizing, question)
+    self.answer(question)
 
 window.Window.warm_up = begin
+window.Window.on_uncaught = lambda self, *error: print(error, flush=True)
 launch.main()
 """
 
@@ -153,11 +154,13 @@ def test_after_a_kill_the_work_is_offered_back_and_the_sweep_ends_the_same(
     mixed(3000).to_csv(tmp_path / "t.csv", index=False)
     command = [sys.executable, "-c", KILLED_DURING_A_SWEEP, tmp_path / "t.csv"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as program:
-        assert program.stdout.readline() == "kept\n"
-        other = start()
-        other.window.opener.offer_recovery()
-        assert not other.window.banner.text()  # it belongs to a program that still runs
-        program.kill()
+        try:
+            assert program.stdout.readline() == "kept\n"
+            other = start()
+            other.window.opener.offer_recovery()
+            assert not other.window.banner.text()  # it belongs to a program that still runs
+        finally:
+            program.kill()
     copies = list((tmp_path / "data").rglob("*.trainsize"))
     assert {stat.S_IMODE(path.stat().st_mode) for path in (*copies, copies[0].parent)} == {
         0o600,

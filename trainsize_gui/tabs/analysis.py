@@ -62,6 +62,7 @@ class AnalysisTab(QWidget):
         self.panel.button.clicked.connect(self.press)
         self.error, self.status = Banner(closable=True), Banner()
         self.cards = CardStack(exporter)
+        self.cards.grown.connect(self.refreshed)
         results = column(self.error, self.status, self.cards, margins=16, spacing=12)
         results.setStretch(2, 1)
         self.scroller = scrolling(frame(results))

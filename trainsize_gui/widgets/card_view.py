@@ -1,10 +1,11 @@
 """Show cards."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
@@ -15,6 +16,9 @@ from trainsize_gui.widgets.table_view import CardTableView
 
 if TYPE_CHECKING:
     from trainsize_gui.widgets.chart_view import ChartView
+
+
+_BUILDING_SECONDS = 0.01
 
 
 class CardView(QFrame):
@@ -135,20 +139,29 @@ class CardStack(QWidget):
 
     created = Signal(CardView)
     removing = Signal(CardView)
+    grown = Signal()
 
     def __init__(self, exporter: Exporter) -> None:
         super().__init__()
         self.views: dict[str, CardView] = {}
         self._exporter, self._status = exporter, ""
         self._shape: list[tuple[str, bool]] = []
+        self._wanted: Sequence[Card] = ()
+        self._builder = QTimer(self, singleShot=True, interval=10)
+        self._builder.timeout.connect(self._build_more)
         self._layout = column(spacing=12)
         self.setLayout(self._layout)
 
     def show_cards(self, cards: Sequence[Card]) -> None:
-        kept, self.views = self.views, {}
+        """New cards are built a few at a time, so that the window keeps answering."""
+        self._wanted, kept, self.views = cards, self.views, {}
+        due = time.monotonic() + _BUILDING_SECONDS
         for card in cards:
             if view := kept.pop(card.key, None):
-                view.show_card(card)
+                if view.card is not card:
+                    view.show_card(card)
+            elif self.views and time.monotonic() > due:
+                continue
             else:
                 view = CardView(card, self._exporter)
                 self.created.emit(view)
@@ -158,10 +171,23 @@ class CardStack(QWidget):
             self.removing.emit(view)
             view.hide()
             view.deleteLater()
-        shape = [(card.key, card.chart is not None) for card in cards]
+        shape = [(key, view.card.chart is not None) for key, view in self.views.items()]
         if shape != self._shape:
             self._shape = shape
             self._arrange()
+        if self.is_building:
+            self._builder.start()
+
+    @property
+    def is_building(self) -> bool:
+        return len(self.views) < len({card.key for card in self._wanted})
+
+    def _build_more(self) -> None:
+        if self.is_building:
+            self.show_cards(
+                [self.views[c.key].card if c.key in self.views else c for c in self._wanted]
+            )
+            self.grown.emit()
 
     def set_status(self, status: str) -> None:
         """What every copy and saved file of these cards must say."""

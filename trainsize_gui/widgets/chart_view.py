@@ -1,5 +1,7 @@
 """Draw a chart live with pyqtgraph."""
 
+import pickle
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
@@ -21,7 +23,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
 
     _chart: Chart | None = None
     _pointer: QPointF | None = None
-    _theme: theme.Theme | None = None
+    _drawn = b""  # the chart and its colours as bytes, to tell when nothing has changed
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False)
@@ -38,7 +40,10 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         return QSize(300, self.minimumHeight())
 
     def show_chart(self, chart: Chart) -> None:
-        self._chart, self._theme = chart, theme.current()
+        drawing = pickle.dumps((chart, theme.current()))
+        if drawing == self._drawn:
+            return
+        self._chart, self._drawn = chart, drawing
         self.setMinimumHeight(
             85 + 26 * len(chart.y.names) if chart.y.names else 270 if chart.x.percent else 190
         )
@@ -221,7 +226,7 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if self._chart is not None and self._theme is not theme.current():
+        if self._chart is not None:
             self.show_chart(self._chart)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

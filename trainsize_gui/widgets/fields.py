@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFileDialog,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
+    QListView,
     QPlainTextEdit,
     QWidget,
 )
@@ -24,6 +23,7 @@ from trainsize_engine.data.table import Column
 from trainsize_engine.errors import require
 from trainsize_engine.typed import Spelling
 from trainsize_gui.widgets.basics import Fold, button, column, frame, menu_text, tip
+from trainsize_gui.widgets.table_view import Index
 
 Columns = Callable[[Dataset], Iterable[Column]]
 
@@ -57,6 +57,7 @@ class Combo(QComboBox):
         self.setMinimumContentsLength(6)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(16)
+        self.setModel(QStringListModel(self))  # quick to fill with thousands of names
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the column must not change a setting
@@ -100,8 +101,10 @@ class ChoiceField(Field):
         """The chosen value stays chosen if it is still offered."""
         kept = self.value()
         self._values = list(options)
-        self.combo.clear()
-        self.combo.addItems([words.shortened(text, 80) for text in options.values()])
+        model = self.combo.model()
+        assert isinstance(model, QStringListModel)
+        model.setStringList([words.shortened(text, 80) for text in options.values()])
+        self.combo.setCurrentIndex(0)
         if kept in self._values:
             self.set_value(kept)
 
@@ -160,28 +163,60 @@ class ChecksField(Field):
             box.setChecked(key in value)
 
 
+class _TickedNames(QAbstractListModel):
+    """Unlike a list of items, it costs nothing for the names that are out of view."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.offered: list[str] = []
+        self.ticked: set[str] = set()
+
+    def show(self, offered: list[str], ticked: Iterable[str]) -> None:
+        self.beginResetModel()
+        self.offered, self.ticked = offered, set(ticked).intersection(offered)
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.offered)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.offered[index.row()]
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Checked if name in self.ticked else Qt.CheckState.Unchecked
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(name)
+        return name if role == Qt.ItemDataRole.DisplayRole else None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:  # noqa: N802
+        self.ticked ^= {self.offered[index.row()]}
+        self.dataChanged.emit(index, index)
+        return True
+
+
 class ColumnsField(Field):
     """Several columns of the open table, or None to let the program choose."""
 
     def __init__(self, columns: Columns) -> None:
         self.automatic = QCheckBox("Choose them for me")
-        self.names = QListWidget()
+        self.names = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
         super().__init__(self.automatic, self.names)
-        self._columns = columns
+        self._columns, self._model = columns, _TickedNames(self)
+        self.names.setModel(self._model)
         self.names.setAccessibleName("Columns")
         self.names.setFixedHeight(130)
-        self.names.setUniformItemSizes(True)
         self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.automatic.toggled.connect(self.names.setHidden)
         self.automatic.clicked.connect(self.changed)
-        self.names.itemChanged.connect(self.changed)
-        self._offered: list[str] = []
+        self._model.dataChanged.connect(self.changed)
 
     def value(self) -> tuple[str, ...] | None:
         if self.automatic.isChecked():
             return None
-        require(self._ticked(), "Tick at least one column.")
-        return self._ticked()
+        require(self._model.ticked, "Tick at least one column.")
+        return tuple(name for name in self._model.offered if name in self._model.ticked)
 
     def set_value(self, value: Any) -> None:
         self.automatic.setChecked(value is None)
@@ -190,31 +225,13 @@ class ColumnsField(Field):
 
     def set_dataset(self, dataset: Dataset | None) -> None:
         offered = [c.name for c in self._columns(dataset)] if dataset else []
-        if offered == self._offered:
-            return
-        ticked, self._offered = self._ticked(), offered
-        self.names.clear()
-        for name in offered:
-            item = QListWidgetItem(name)
-            item.setToolTip(tip(name))
-            item.setCheckState(Qt.CheckState.Unchecked)
-            self.names.addItem(item)
-        self.tick(ticked)
-        if not self._ticked():
-            self.automatic.setChecked(True)
+        if offered != self._model.offered:
+            self._model.show(offered, self._model.ticked)
+            if not self._model.ticked:
+                self.automatic.setChecked(True)
 
     def tick(self, names: Iterable[str]) -> None:
-        wanted, now = set(names), set(self._ticked())
-        self.names.blockSignals(True)
-        for at, name in enumerate(self._offered):
-            if (name in wanted) != (name in now):
-                state = Qt.CheckState.Checked if name in wanted else Qt.CheckState.Unchecked
-                self.names.item(at).setCheckState(state)
-        self.names.blockSignals(False)
-
-    def _ticked(self) -> tuple[str, ...]:
-        items = (self.names.item(at) for at in range(self.names.count()))
-        return tuple(item.text() for item in items if item.checkState() is Qt.CheckState.Checked)
+        self._model.show(self._model.offered, names)
 
 
 class LinesField(Field):

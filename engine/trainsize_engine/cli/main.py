@@ -1,6 +1,7 @@
 """The entry point of `trainsize-cli`. Worker processes import this too, so it stays light."""
 
 import io
+import multiprocessing
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from trainsize_engine.errors import InputError, explain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
     from trainsize_engine.cli.parser import make_parser
     from trainsize_engine.cli.run import run
 

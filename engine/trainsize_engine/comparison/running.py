@@ -31,7 +31,7 @@ from trainsize_engine.learning.images import VARIANTS, pixel_grid
 from trainsize_engine.learning.models.base import Work
 from trainsize_engine.learning.models.registry import MODELS, distinct_colours
 from trainsize_engine.learning.preparation import NOISY_COPIES, Preparation
-from trainsize_engine.learning.problem import Problem, check_learnable, levels_of, make_problem
+from trainsize_engine.learning.problem import Problem, check_learnable, make_problem
 from trainsize_engine.learning.training import INNER_FOLDS
 from trainsize_engine.learning.workers import Failure, Workers
 
@@ -63,7 +63,7 @@ def split_seconds(
     if how.balance:
         each = classes.counts.min() if how.balance == "undersample" else classes.counts.max()
         train = int(train * each * len(classes.names) / rows)
-    work = Work.of(levels_of(dataset), len(classes.names), train, test)
+    work = Work.of(dataset.levels, len(classes.names), train, test)
     if has_shortcut(entry, plan.folds, rows):
         return MODELS[entry.model].seconds(work) / _SHORTCUT_GAIN
     points = len(entry.grid())

@@ -77,7 +77,21 @@ class Dataset:
     notes: tuple[Note, ...]
 
     def with_role(self, role: Role) -> list[Column]:
-        return [column for column in self.table.columns if self.roles[column.name] == role]
+        return list(self._by_role[role])
+
+    @cached_property
+    def _by_role(self) -> dict[Role, list[Column]]:
+        found: dict[Role, list[Column]] = {role: [] for role in Role}
+        for column in self.table.columns:
+            found[self.roles[column.name]].append(column)
+        return found
+
+    @cached_property
+    def levels(self) -> Ints:
+        """For each input, 0 if it holds numbers, or else its categories and one for missing."""
+        return np.array(
+            [0 if c.is_numeric else c.distinct + 1 for c in self._by_role[Role.FEATURE]]
+        )
 
     @property
     def target(self) -> Column | None:

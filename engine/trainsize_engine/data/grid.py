@@ -27,6 +27,8 @@ _LONGEST_FOOTER = 40
 # In larger tables, plain numbers are kept as floats instead of as they were spelled.
 _CELLS_KEPT_AS_TEXT = 200_000
 _MISSING = sorted({s for m in spellings.MISSING_NUMBERS for s in (m, m.upper(), m.title())})
+_PROBED_CELLS = 200
+_PLAIN_NUMBER = re.compile(r"\s*-?[\d.]+([eE][+-]?\d+)?\s*")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -52,22 +54,25 @@ class _Gatherer:
         self.as_numbers = as_numbers
         self.spoiled = False
         self.chunks: list[pa.Array] = []
+        # It grows in place, where joining batches at the end would take twice the memory.
+        self.floats = bytearray()
 
     def add(self, cells: pa.ChunkedArray) -> None:
         if self.spoiled:
             return
         texts = cells.combine_chunks() if cells.num_chunks != 1 else cells.chunk(0)
         if self.as_numbers:
-            numbers = _plain_numbers(texts, is_first=not self.chunks)
+            numbers = _plain_numbers(texts, is_first=not self.floats)
             if numbers is not None:
-                self.chunks.append(pa.array(numbers))
+                self.floats += numbers.data
                 return
-            self.as_numbers, self.spoiled = False, bool(self.chunks)
-            self.chunks = []
+            self.as_numbers, self.spoiled, self.floats = False, bool(self.floats), bytearray()
         if not self.spoiled:
             self.chunks.append(pc.dictionary_encode(pc.fill_null(texts, "")))
 
     def result(self) -> pa.Array:
+        if self.as_numbers:
+            return pa.array(np.frombuffer(self.floats))
         chunks, self.chunks = self.chunks, []
         return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks()
 
@@ -82,7 +87,7 @@ def gather(batches: Callable[[], Batches], options: ReadOptions) -> Job[RawTable
             gatherers = [_Gatherer(pack and at not in as_text) for at in range(sheet.width)]
             for rows, fraction in sheet.data():
                 pairs = zip(gatherers, rows.columns, strict=True)
-                for _ in in_threads(lambda pair: pair[0].add(pair[1]), pairs):
+                for _ in in_threads(lambda pair: pair[0].add(pair[1]), pairs, len(rows)):
                     yield Update(fraction, f"Reading: {sheet.rows:,} rows")
         spoiled = {at for at, gatherer in enumerate(gatherers) if gatherer.spoiled}
         if not spoiled:
@@ -90,7 +95,7 @@ def gather(batches: Callable[[], Batches], options: ReadOptions) -> Job[RawTable
         # Words turned up late in these columns, and the earlier spellings matter after all.
         as_text |= spoiled
     cells = []
-    for column in in_threads(_Gatherer.result, gatherers):
+    for column in in_threads(_Gatherer.result, gatherers, sheet.rows):
         cells.append(column)
         yield Update(1, f"Reading: {sheet.rows:,} rows")
     return _named(sheet, cells)
@@ -197,12 +202,12 @@ def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
 
 
 def _plain_numbers(texts: pa.Array, is_first: bool) -> Floats | None:
-    head = pc.fill_null(texts[:200], "")
-    if is_first and not spellings.matches(head, r"^\s*-?[\d.]+([eE][+-]?\d+)?\s*$").any():
+    head = [text or "" for text in texts[:_PROBED_CELLS].to_pylist()]
+    if is_first and not any(map(_PLAIN_NUMBER.fullmatch, head)):
         return None
     # A cast that fails is slow, so the first cells are tried alone.
-    numbers = spellings.plain_numbers(texts[:200])
-    if numbers is not None:
+    numbers = spellings.plain_numbers(texts[:_PROBED_CELLS])
+    if numbers is not None and len(texts) > _PROBED_CELLS:
         numbers = spellings.plain_numbers(texts)
     if numbers is None:
         texts = pc.ascii_trim_whitespace(texts)
@@ -211,7 +216,7 @@ def _plain_numbers(texts: pa.Array, is_first: bool) -> Floats | None:
     if numbers is None or spellings.holds_codes(texts, numbers):
         return None
     # 1.234 may mean 1234; only the whole file can tell.
-    dotted = [text for text in head.to_pylist() if "." in text]
+    dotted = [text for text in head if "." in text]
     return None if dotted and all(map(_MAYBE_THOUSANDS.fullmatch, dotted)) else numbers
 
 

@@ -100,7 +100,7 @@ def copies(features: Sequence[Column]) -> Ints | None:
         shares: Floats = np.log(np.bincount(codes)[codes[suspects]] / rows)
         return shares
 
-    log_chance = sum(in_threads(log_shares, features), np.zeros(1))
+    log_chance = sum(in_threads(log_shares, features, rows), np.zeros(1))
     rich = log_chance + np.log(rows) < np.log(1e-3)
     if not rich.any():
         return None

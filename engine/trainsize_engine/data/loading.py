@@ -67,7 +67,7 @@ def read_source(
         return read_column(names[at], raw.cells[at], found, decimal, raw.kinds.get(at))
 
     columns: list[Column] = []
-    for column in in_threads(read, range(len(names))):
+    for column in in_threads(read, range(len(names)), len(raw.cells[0])):
         columns.append(column)
         yield Update(0.8 + 0.2 * len(columns) / len(names), "Looking at the columns")
     notes = [*raw.notes, *renamed]

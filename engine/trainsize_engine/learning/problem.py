@@ -68,12 +68,6 @@ def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
     )
 
 
-def levels_of(dataset: Dataset) -> Ints:
-    return np.array(
-        [0 if c.is_numeric else c.distinct + 1 for c in dataset.with_role(Role.FEATURE)]
-    )
-
-
 def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) -> Problem:
     """The rows that have a class, or about `most_rows` of them drawn at random."""
     check_learnable(dataset)
@@ -89,6 +83,6 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
         inputs[start : start + len(block)] = columns.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
     units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
     examples = Examples(
-        inputs, classes.codes[rows].astype(np.intp), levels_of(dataset), len(classes.names)
+        inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
     )
     return Problem(examples, classes.positive, units, rows)

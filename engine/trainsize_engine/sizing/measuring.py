@@ -11,7 +11,7 @@ from trainsize_engine.errors import InputError, require
 from trainsize_engine.jobs import Job, Update
 from trainsize_engine.learning.models.base import Work
 from trainsize_engine.learning.models.registry import MODELS
-from trainsize_engine.learning.problem import Problem, levels_of, make_problem
+from trainsize_engine.learning.problem import Problem, make_problem
 from trainsize_engine.learning.workers import Failure, Shared, Workers
 from trainsize_engine.sizing import plan
 from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
@@ -53,7 +53,7 @@ def curve_seconds(dataset: Dataset, settings: CurveSettings, model: str) -> floa
     rows, classes = len(dataset.used_rows), len(dataset.require_classes().names)
     largest, test_rows = min(rows - rows // ROUND, _ALWAYS_UP_TO), min(rows // ROUND, 10_000)
     sizes = settings.sizes or [largest >> halvings for halvings in range(8)]
-    works = (Work.of(levels_of(dataset), classes, size, test_rows) for size in sizes)
+    works = (Work.of(dataset.levels, classes, size, test_rows) for size in sizes)
     return (settings.repeats or ROUND) * sum(map(MODELS[model].seconds, works))
 
 
