@@ -94,7 +94,7 @@ class Window(QMainWindow):
         self._on_cluster()
         add_menus(self)
         self.setAcceptDrops(True)
-        self.setMinimumSize(960, 600)
+        self.setMinimumSize(940, 480)  # a 1920 by 1080 screen at 200%
         if not self.restoreGeometry(preferences.geometry()):
             self.resize(self.screen().availableSize().boundedTo(QSize(1280, 940)))
         self.start.show_recent(preferences.recent_files())

@@ -1,9 +1,11 @@
 """A real Dask scheduler and its workers, all on 127.0.0.1."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,27 +18,28 @@ from trainsize_engine.learning.cluster import ClusterWorkers
 from trainsize_engine.sizing.curves import CurveSettings
 from trainsize_engine.sizing.measuring import measure_curves
 
+MANUAL = Path(__file__).parents[2] / "docs" / "cluster.md"
 SETTINGS = CurveSettings(sizes=(100, 300, 600), repeats=6)
 
 
 class Cluster:
     def __init__(self, folder):
-        self.folder, self.workers = folder, []
+        self.folder, self.workers, self.address = folder, [], ""
         file = folder / "scheduler.json"
-        self.scheduler = self.start(
-            "scheduler", "--port=0", f"--scheduler-file={file}", "--dashboard-address=127.0.0.1:0"
-        )
+        self.scheduler = self.start("scheduler", "--port=0", f"--scheduler-file={file}")
         with Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
             self.address = json.loads(file.read_text())["address"]
             assert client.scheduler.address.startswith("tcp://127.0.0.1:")
 
     def start(self, role, *arguments):
-        command = [sys.executable, "-m", "dask", role, "--host=127.0.0.1", "--no-dashboard"]
+        """The manual's command, on a free port."""
+        line = re.search(rf"(?m)^    (dask {role} .*)", MANUAL.read_text("utf-8"))[1]
+        line = line.replace("tcp://127.0.0.1:8786", self.address)
+        command = [sys.executable, "-m", *line.split(), "--dashboard-address=127.0.0.1:0"]
         return subprocess.Popen([*command, *arguments], cwd=self.folder, stderr=subprocess.DEVNULL)
 
     def add_workers(self, count):
-        options = "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0"
-        self.workers += [self.start("worker", self.address, *options) for _ in range(count)]
+        self.workers += [self.start("worker", "--no-nanny") for _ in range(count)]
         with Client(self.address, set_as_default=False) as client:
             client.wait_for_workers(len(self.workers), timeout=60)
 

@@ -60,6 +60,7 @@ SAVED = {
     "separator line": "sep=;\n" + text_of([HEADER, *ROWS], delimiter=";"),
     "group names": "Measured,Place,,\n" + CLEAN,
     "units": text_of([HEADER, ["(g)", "", "", ""], *ROWS]),
+    "one bare unit": text_of([HEADER, ["g", "-", "-", ""], *ROWS]),
     "notes": CLEAN + "\nSource: the scale, read weekly\n",
     "total": CLEAN + "Total,,,12\n",
     "empty rows": CLEAN.replace("y\n", "y\n,,,\n  \n"),
@@ -257,3 +258,8 @@ def test_a_file_of_many_blocks_reads_like_one_block(ending, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1)
     assert len(whole[0][2]) == 6000
     assert contents(table_of(text)) == whole
+
+
+def test_a_minus_after_the_number_is_its_sign():
+    table = table_of("sum,class\n1.50-,a\n20,b\n300-,a\n")
+    assert table.columns[0].values.tolist() == [-1.5, 20, -300]

@@ -27,8 +27,11 @@ def choose_theme(user, name):
     user.press("Apply")
 
 
-@pytest.mark.parametrize("name", ["Light", "Dark"])
-def test_every_state_fits_a_small_screen(user, name):
+@pytest.mark.parametrize(
+    ("name", "size"), [("Light", (1280, 720)), ("Dark", (1280, 720)), ("As the", (940, 480))]
+)
+def test_every_state_fits_a_small_screen(user, name, size):
+    user.window.resize(*size)
     choose_theme(user, name)
     tab = user.window.sizing
     user.look(f"{name}-empty")
@@ -50,7 +53,7 @@ def test_every_state_fits_a_small_screen(user, name):
     user.tick_only(user.window.comparison.form.field("models"), "logistic", "naive-bayes")
     user.shortcut("Ctrl+R")
     user.look(f"{name}-comparison")
-    assert user.window.size().toTuple() == (1280, 720)
+    assert user.window.size().toTuple() == size
 
 
 def test_plots_follow_a_change_of_theme_and_it_is_remembered(start):
@@ -114,6 +117,7 @@ def test_f1_opens_the_manual_at_each_question(user):
     for at in range(manual.pages.count()):
         manual.pages.setCurrentRow(at)
         assert manual.page.toPlainText().startswith(manual.pages.item(at).text())
+        assert manual.pages.currentRow() == at
         user.look(f"manual-{at}", manual)
 
 

@@ -40,14 +40,18 @@ class ComparisonTab(AnalysisTab):
         )
         self._hint = label("Click a cell to list its rows.", "muted", wrap=False)
         self._controls = frame(
-            row(self.model, self.as_percent, self._slider, None, self._hint, spacing=16)
+            column(
+                self._hint,
+                row(self.model, self.as_percent, self._slider, None, spacing=16),
+                spacing=6,
+            )
         )
         super().__init__("Comparison", QUESTIONS, workspace, exporter)
         self.dialog: QDialog | None = None
         self.model.control.setAccessibleName("Model to look at")
         self.model.setFixedWidth(200)
         self.threshold.setAccessibleName("Threshold")
-        self.threshold.setFixedWidth(150)
+        self.threshold.setFixedWidth(130)
         self._reviewer = Runner(self)
         self._reviewer.ended.connect(self._on_reviewed)
         self._reviewed: Run | None = None

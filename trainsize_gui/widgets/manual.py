@@ -4,8 +4,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import (
+    QImage,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+    QTextTableFormat,
+)
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from trainsize_gui import theme
@@ -58,26 +65,28 @@ class Manual(QDialog):
         top = self.page.document().documentLayout().blockBoundingRect(block).top() if block else 0
         self.page.verticalScrollBar().setValue(round(top))
 
-    def _on_page(self) -> None:
-        if self.file in self._titles:
-            self.pages.blockSignals(True)
-            self.pages.setCurrentRow(list(self._titles).index(self.file))
-            self.pages.blockSignals(False)
+    def _on_page(self, source: QUrl) -> None:
+        if source.fileName() in self._titles:
+            with QSignalBlocker(self.pages):
+                self.pages.setCurrentRow(list(self._titles).index(source.fileName()))
         self._space_out()
 
     def _space_out(self) -> None:
         """Qt sets Markdown tightly, and no style sheet applies to it."""
         self.page.document().setDocumentMargin(16)
         for block in self._blocks():
-            if _is_heading(block):
+            if not QTextCursor(block).currentTable():
                 spacing = block.blockFormat()
-                spacing.setTopMargin(16)
-                spacing.setBottomMargin(6)
+                spacing.setTopMargin(16 if _is_heading(block) else 0)
+                spacing.setBottomMargin(3 if block.textList() else 9)
                 QTextCursor(block).setBlockFormat(spacing)
         for table in self.page.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
                 look.setBorderBrush(theme.colour(theme.current().edge))
+                look.setBorderCollapse(False)
+                look.setBorderStyle(QTextTableFormat.BorderStyle.BorderStyle_Solid)
+                look.setCellSpacing(-1)
                 look.setCellPadding(5)
                 look.setBottomMargin(10)
                 look.setAlignment(Qt.AlignmentFlag.AlignLeft)

@@ -81,8 +81,8 @@ def make_classes(target: Column, choices: Choices) -> Classes:
     names = list(dict.fromkeys(renamed))
     codes = np.array([*map(names.index, renamed), -1], np.int16)[codes]
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
-    # The rarer class is the positive one. On a tie it is the later name: yes, true, 1.
-    rarest = len(names) - 1 - int(np.argmin(counts[::-1]))
+    # The rarest class that can be scored is positive. On a tie it is the later name: yes, true, 1.
+    rarest = min(reversed(scorable(counts)), key=lambda at: counts[at], default=0)
     positive = rarest if choices.positive is None else _find(choices.positive, names)
     return Classes(tuple(names), codes, positive)
 

@@ -182,7 +182,9 @@ def _is_units(row: Row, body: Body, only_bracketed: bool = False) -> bool:
     votes = body.votes(row, own=1)
     if all(cell == "-" or (cell[0] in "([" and cell[-1] in ")]") for cell in row if cell):
         return not votes["number"] and not votes["known word"]
-    wordy = votes["word above numbers"] >= 2 and not votes["number"] and not votes["known word"]
+    above = votes["word above numbers"]
+    stands_alone = above == 1 == sum(not _is_missing(cell) for cell in row) < body.width
+    wordy = (above >= 2 or stands_alone) and not votes["number"] and not votes["known word"]
     return wordy and not only_bracketed
 
 

@@ -126,6 +126,7 @@ def read_numbers(texts: pa.Array) -> Numbers:
         ("[−–]", "-"),
         (rf" ?{_CURRENCY} ?| ?%$", ""),
         (r"^\((.*)\)$", r"-\1"),
+        (r"^(\d[\d.,]+)-$", r"-\1"),  # as ledgers write it; 2- alone is more likely a grade
         (r"[ '’](\d{3})\b", r"\1"),
     ):
         bare = pc.replace_substring_regex(bare, pattern, replacement)
