@@ -51,6 +51,8 @@ def test_a_clinician_justifies_a_number_of_patients_in_a_pdf(user):
 def test_an_analyst_saves_the_smallest_sample_of_a_million_rows(user):
     csv.write_csv(pa.Table.from_pandas(mixed(1_000_000)), path := user.folder / "large.csv")
     user.open(path)
+    # The two quick models keep this test short.
+    user.tick_only(user.window.sizing.form.field("curves.models"), "logistic", "naive-bayes")
     user.press("How many rows do I need?")
     user.look("task-2-answer")
     size = int(re.sub(r"\D", "", card(user.window.sizing).title))
