@@ -8,7 +8,11 @@ from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit, cross_validate
+from sklearn.model_selection import (
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+    cross_validate,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -36,32 +40,12 @@ def pipeline(name):
     return make_pipeline(prepare, ESTIMATORS[name]())
 
 
-def scoring(metric):
-    return "roc_auc" if metric == "auc" else "accuracy"
-
-
-def curve(model, inputs, labels, sizes, repeats, test_rows, metric):
-    """`learning_curve`, less its scoring of every training row, which a user can do without."""
-    splits = StratifiedShuffleSplit(repeats, test_size=test_rows, random_state=0).split(
-        inputs, labels
-    )
-    pairs = [(train[:size], test) for train, test in splits for size in sizes]
-    scores = cross_validate(
-        pipeline(model), inputs, labels, cv=pairs, scoring=scoring(metric), n_jobs=-1
-    )
-    return scores["test_score"].reshape(repeats, -1).mean(axis=0)
-
-
-def compare(models, inputs, labels, folds, repeats, metric):
-    splits = RepeatedStratifiedKFold(n_splits=max(folds, 2), n_repeats=repeats, random_state=0)
-    if folds == 1:
-        splits = StratifiedShuffleSplit(repeats, test_size=0.25, random_state=0)
-    return {
-        model: cross_validate(
-            pipeline(model), inputs, labels, cv=splits, scoring=scoring(metric), n_jobs=-1
-        )["test_score"].mean()
-        for model in models
-    }
+def scores(model, inputs, labels, splits, metric):
+    """`cross_validate` on all cores. It is `learning_curve` less the scoring of training rows."""
+    jobs = -1 if len(splits) > 1 else None  # a lone fit spreads over the cores by itself
+    scoring = "roc_auc" if metric == "auc" else "accuracy"
+    found = cross_validate(pipeline(model), inputs, labels, cv=splits, scoring=scoring, n_jobs=jobs)
+    return found["test_score"]
 
 
 def by_multinomial(counts, size, samples, rng):
@@ -99,9 +83,10 @@ if __name__ == "__main__":
     frame = pd.read_csv(sys.argv[2])
     y = frame.pop("label").to_numpy()
     score = "auc" if np.bincount(y).max() > 2 * np.bincount(y).min() else "accuracy"
-    names, largest = list(ESTIMATORS)[:4], len(y) - len(y) // 5
     if sys.argv[1] == "size":
-        halved = [rows for rows in (largest >> n for n in reversed(range(9))) if rows >= 30]
-        print([curve(name, frame, y, halved, 5, len(y) // 5, score) for name in names])
+        halved = [rows for rows in (len(y) * 4 // 5 >> n for n in range(9)) if rows >= 30]
+        whole = StratifiedShuffleSplit(5, test_size=0.2, random_state=0).split(frame, y)
+        pairs = [(train[:size], test) for train, test in whole for size in halved]
     else:
-        print(compare(names, frame, y, 10, 1, score))
+        pairs = list(StratifiedKFold(10, shuffle=True, random_state=0).split(frame, y))
+    print([scores(name, frame, y, pairs, score) for name in list(ESTIMATORS)[:4]])

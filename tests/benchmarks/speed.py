@@ -27,11 +27,13 @@ from tests.tables import BANK, BENCHMARK_TABLES, dataset_of, frame_of, mixed
 from trainsize_engine.arrays import stream
 from trainsize_engine.comparison.running import evaluate
 from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
+from trainsize_engine.comparison.splits import Splits
 from trainsize_engine.jobs import finish
 from trainsize_engine.learning.entries import Entry
 from trainsize_engine.learning.local import LocalWorkers
 from trainsize_engine.learning.models.registry import DEFAULT_MODELS
 from trainsize_engine.learning.on_counts import accuracy_on_counts
+from trainsize_engine.learning.problem import make_problem
 from trainsize_engine.report.cards import cards_of
 from trainsize_engine.sizing import collecting, sweep
 from trainsize_engine.sizing.cells import cell_of_rows
@@ -39,6 +41,7 @@ from trainsize_engine.sizing.curves import CurveSettings
 from trainsize_engine.sizing.measuring import measure_curves
 from trainsize_engine.sizing.population import PopulationSettings
 from trainsize_engine.sizing.sizing import SizingSettings, size
+from trainsize_engine.sizing.trial import Trial, split
 
 CATEGORIES = (
     "job",
@@ -140,75 +143,73 @@ def experiment(workers, tables):
         )
 
 
+def their_curves(dataset, own, sizes, repeats):
+    """The time, and each model's score at the largest size, on the very rows that we used."""
+    inputs, labels = frame_of(dataset)
+    problem = make_problem(dataset)
+    trials = [Trial("", r, q, own.test_rows, None, 0) for r in range(repeats) for q in sizes]
+    pairs = [split(problem, trial) for trial in trials]
+    seconds, found = timed(
+        lambda: [baselines.scores(m, inputs, labels, pairs, own.metric) for m in own.by_model]
+    )
+    return seconds, [scores.reshape(repeats, -1)[:, -1].mean() for scores in found]
+
+
 def curves(workers, tables):
     targets = {"naive-bayes": "5x", "logistic": "4x", "knn": "3x", "tree": "2x", "boosting": "2x"}
     for name in tables:
         dataset = table(name)
-        inputs, labels = frame_of(dataset)
-        test = min(len(labels) // 5, 10_000)
-        sizes = tuple(
-            min(len(labels) - test, 100_000) >> halvings for halvings in reversed(range(5))
-        )
+        test = min(dataset.table.rows // 5, 10_000)
+        largest = min(dataset.table.rows - test, 100_000)
+        sizes = tuple(largest >> halvings for halvings in reversed(range(5)))
         for model, target in targets.items():
             settings = CurveSettings((model,), sizes=sizes, repeats=4, test_rows=test)
             ours, own = timed(lambda s=settings, d=dataset: finish(measure_curves(d, s, workers)))
-            theirs, other = timed(
-                lambda m=model, i=inputs, y=labels, s=sizes, t=test, o=own: baselines.curve(
-                    m, i, y, s, 4, t, o.metric
-                )
-            )
-            report(
-                f"learning curve, {model}, {name}",
-                target,
-                ours,
-                theirs,
-                f"{own.by_model[model].mean()[-1]:.3f} {other[-1]:.3f}",
-            )
+            theirs, (other,) = their_curves(dataset, own, sizes, 4)
+            scores = f"{own.by_model[model].mean()[-1]:.3f} {other:.3f}"
+            report(f"learning curve, {model}, {name}", target, ours, theirs, scores)
 
 
 def button(workers, tables):
     for name in tables:
         dataset = table(name)
-        inputs, labels = frame_of(dataset)
         ours, result = timed(lambda d=dataset: finish(size(d, SizingSettings(), workers)))
         own = result.curves
         repeats = max(int(curve.repeats.max()) for curve in own.by_model.values())
-        sizes = own.sizes if len(labels) < 200_000 else own.sizes[: own.reach]
-        theirs, other = timed(
-            lambda i=inputs, y=labels, o=own, s=sizes, r=repeats: [
-                baselines.curve(m, i, y, s, r, o.test_rows, o.metric)[-1] for m in DEFAULT_MODELS
-            ]
-        )
+        theirs, other = their_curves(dataset, own, own.sizes[: own.reach].tolist(), repeats)
         best = max(curve.mean()[-1] for curve in own.by_model.values())
-        report(
-            f"one button, {name}, {repeats} repeats",
-            "5x",
-            ours,
-            theirs,
-            f"{best:.3f} {max(other):.3f}",
-        )
+        scores = f"{best:.3f} {max(other):.3f}"
+        report(f"one button, {name}, {repeats} repeats", "5x", ours, theirs, scores)
+
+
+def compare_both(workers, name):
+    dataset = table(name)
+    inputs, labels = frame_of(dataset)
+    # Neighbours take both sides minutes on a million rows.
+    models = [model for model in DEFAULT_MODELS if (name, model) != ("million", "knn")]
+
+    def with_cards():
+        settings = ComparisonSettings(tuple(map(Entry, models)))
+        cards_of(result := finish(evaluate(dataset, settings, workers)))
+        return result
+
+    ours, own = timed(with_cards)
+    plan, metric = own.plan, own.scorer.metric
+    splits = Splits(make_problem(dataset), plan.scheme, plan.folds, plan.repeats, 0.25, 0)
+    pairs = [splits[at] for at in range(len(splits))]
+    theirs, other = timed(
+        lambda: {m: baselines.scores(m, inputs, labels, pairs, metric).mean() for m in models}
+    )
+    return (
+        ours,
+        theirs,
+        " ".join(f"{own.measures(m).of(metric).value:.3f}/{other[m]:.3f}" for m in models),
+    )
 
 
 def comparison(workers, tables):
     for name in tables:
-        dataset = table(name)
-        inputs, labels = frame_of(dataset)
-
-        def with_cards(dataset=dataset):
-            cards_of(result := finish(evaluate(dataset, ComparisonSettings(), workers)))
-            return result
-
-        ours, own = timed(with_cards)
-        metric = own.scorer.metric
-        theirs, other = timed(
-            lambda i=inputs, y=labels, o=own: baselines.compare(
-                DEFAULT_MODELS, i, y, o.plan.folds, o.plan.repeats, o.scorer.metric
-            )
-        )
-        scores = " ".join(
-            f"{own.measures(m).of(metric).value:.3f}/{other[m]:.3f}" for m in DEFAULT_MODELS
-        )
-        report(f"default comparison, {name}", "2x", ours, theirs, scores)
+        report(f"default comparison, {name}", "2x", *compare_both(workers, name))
 
 
 def leave_one_out(workers, tables):
@@ -302,9 +303,7 @@ def main():
     warnings.simplefilter("ignore")
     print(f"{'':<44}{'ours':>11}{'baseline':>11}{'ratio':>10}")
     with LocalWorkers() as workers:
-        small = table("small")
-        finish(evaluate(small, ComparisonSettings(splitting=Splitting(folds=4)), workers))
-        baselines.compare(DEFAULT_MODELS, *frame_of(small), 4, 1, "accuracy")
+        compare_both(workers, "small")  # starts both sides' workers
         for part in PARTS:
             if part.__name__ in arguments.parts:
                 part(workers, arguments.tables.split(","))

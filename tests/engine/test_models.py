@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -75,8 +77,10 @@ def test_neighbours_match_a_plain_search_with_all_ties_voting(seed, size, count,
     distances = ((queries[:, None] - points) ** 2).sum(axis=2)
     each_row = np.sort(np.repeat(distances, counts.sum(axis=1), axis=1))
     votes = (distances <= each_row[:, :count][:, -1:]) @ counts
-    found = vote(queries.astype(np.float32), points.astype(np.float32), counts, count)
-    assert found == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
+    for slab in (size, 1):
+        with patch("trainsize_engine.learning.models.neighbours._SLAB", slab):
+            found = vote(queries.astype(np.float32), points.astype(np.float32), counts, count)
+        assert found == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
 
 
 def test_naive_bayes_matches_scikit_learn_on_categories(examples):

@@ -27,8 +27,9 @@ class _Page(QTextBrowser):
         found = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource:
             return found
-        image = QImage.fromData(found)
-        image.setDevicePixelRatio(image.width() / 660)
+        ratio, smooth = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
+        image = QImage.fromData(found).scaledToWidth(round(660 * ratio), smooth)
+        image.setDevicePixelRatio(ratio)
         return image
 
 

@@ -9,7 +9,8 @@ from trainsize_engine.learning.encoding import Encoder
 from trainsize_engine.learning.models.base import Predict, Values
 from trainsize_engine.learning.problem import Examples
 
-_BLOCK = 1 << 21  # distances held at once
+_BLOCK = 1 << 20  # distances held at once
+_SLAB = 1 << 13  # points met at once, so that their distances stay in the cache
 TIE = 2e-5  # what float32 rounding can put between equal distances of scaled rows
 
 
@@ -58,29 +59,39 @@ def near_pairs(queries: Floats, points: Floats, count: int) -> Iterator[tuple[In
     of the query, ordered by query and then by distance.
 
     Points are dealt into bundles. The nearest member of each bundle takes one fast pass to
-    find, and only the `count` best bundles need a closer look.
+    find, and only bundles among the `count` best so far need a closer look.
     """
     count = min(count, len(points))
-    depth = int(np.clip(np.sqrt(len(points) / count / 4), 1, 32))
-    bundles = -(-len(points) // depth)
+    slabs = np.array_split(np.arange(len(points)), -(-len(points) // max(_SLAB, 8 * count)))
+    depth = int(np.clip(np.sqrt(len(points) / count / 4), 1, min(32, len(slabs[-1]) // count)))
+    bundles = -(-len(slabs[0]) // depth)
+    width = depth * bundles
     # |q - p|² = |q|² - 2 q·p + |p|² comes from one product. Padding lies out of reach.
-    targets = np.zeros((points.shape[1] + 1, depth * bundles), np.float32)
-    targets[:-1, : len(points)] = -2 * points.T
-    targets[-1, : len(points)] = np.einsum("ij,ij->i", points, points)
-    targets[-1, len(points) :] = 1e30
-    step = int(np.clip(_BLOCK // targets.shape[1], 64, 1024))
-    buffer = np.empty((min(step, len(queries)), targets.shape[1]), np.float32)
+    targets = np.zeros((len(slabs), points.shape[1] + 1, width), np.float32)
+    targets[:, -1] = 1e30
+    for target, slab in zip(targets, slabs, strict=True):
+        own = points[slab[0] : slab[-1] + 1]
+        target[:-1, : len(own)], target[-1, : len(own)] = (
+            -2 * own.T,
+            np.einsum("ij,ij->i", own, own),
+        )
+    step = int(np.clip(_BLOCK // width, 64, 1024))
+    buffer = np.empty((min(step, len(queries)), width), np.float32)
     for start in range(0, len(queries), step):
         block = queries[start : start + step]
         block = np.hstack([block, np.ones((len(block), 1), np.float32)])
-        distances = np.matmul(block, targets, out=buffer[: len(block)])
-        nearest = distances.reshape(len(block), depth, bundles).min(axis=1)
-        limit = np.partition(nearest, count - 1, axis=1)[:, count - 1] + np.float32(TIE)
-        query, bundle = np.divmod(np.flatnonzero(nearest <= limit[:, None]), bundles)
-        places = (query * targets.shape[1] + bundle)[:, None] + bundles * np.arange(depth)
-        places = places[distances.take(places) <= limit[query, None]]
-        query, found = np.divmod(places, targets.shape[1])
-        distance = distances.take(places)
-        order = np.argsort(distance)
+        best, pairs = np.empty((len(block), 0), np.float32), []
+        for target, slab in zip(targets, slabs, strict=True):
+            distances = np.matmul(block, target, out=buffer[: len(block)])
+            nearest = distances.reshape(len(block), depth, bundles).min(axis=1)
+            best = np.partition(np.hstack([best, nearest]), count - 1, axis=1)[:, :count]
+            limit = best[:, -1] + np.float32(TIE)
+            query, bundle = np.divmod(np.flatnonzero(nearest <= limit[:, None]), bundles)
+            places = (query * width + bundle)[:, None] + bundles * np.arange(depth)
+            places = places[distances.take(places) <= limit[query, None]]
+            pairs.append((places // width, places % width + slab[0], distances.take(places)))
+        query, found, distance = map(np.concatenate, zip(*pairs, strict=True))
+        order = np.flatnonzero(distance <= limit[query])
+        order = order[np.argsort(distance[order])]
         order = order[np.argsort(query[order].astype(np.int16), kind="stable")]
         yield query[order], found[order], distance[order]
