@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def workers():
-    from trainsize_engine.learning.local import LocalWorkers
+    from trainsize_engine.execution.local import LocalWorkers
 
     with LocalWorkers(2) as pool:
         yield pool

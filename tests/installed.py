@@ -38,7 +38,7 @@ def through_the_window(table):
 
 
 if __name__ == "__main__":
-    from trainsize_engine.data.examples import EXAMPLES
+    from trainsize_engine.reading.examples import EXAMPLES
 
     here = str(Path.cwd())
     os.environ.update(QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=here, XDG_DATA_HOME=here)

@@ -5,9 +5,9 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 from tests.studies import awkward_frame, every_kind
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.report.cards import cards_of
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.study.encoding import known_types
 from trainsize_engine.study.file import FORMAT_VERSION, save_study
 

@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow as pa
 
 from tests.tables import dataset_of, mixed
-from trainsize_engine.analysis import analyse
-from trainsize_engine.comparison import settings as comparing
-from trainsize_engine.comparison.evaluation import View
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.entries import ENTRIES
-from trainsize_engine.sizing import calculators
-from trainsize_engine.sizing.collecting import CollectingSettings
-from trainsize_engine.sizing.curves import CurveSettings
-from trainsize_engine.sizing.outlook import ForecastSettings, Goal
-from trainsize_engine.sizing.population import PopulationSettings
-from trainsize_engine.sizing.sizing import SizingSettings
-from trainsize_engine.sizing.sweep import SweepSettings
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.questions.analysis import analyse
+from trainsize_engine.questions.collecting.run import CollectingSettings
+from trainsize_engine.questions.comparison import settings as comparing
+from trainsize_engine.questions.comparison.evaluation import View
+from trainsize_engine.questions.planning import calculators
+from trainsize_engine.questions.representative_size.run import SweepSettings
+from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.outlook import ForecastSettings, Goal
+from trainsize_engine.questions.rows_needed.run import SizingSettings
+from trainsize_engine.questions.simulated_population.run import PopulationSettings
 from trainsize_engine.study.record import Study, begin
 
 AWKWARD = ("=1+1", "<b>bold</b>", "$x$ #let é", "Ωμέγα 数据")

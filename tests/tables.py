@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trainsize_engine.data.dataset import Choices, Role
-from trainsize_engine.data.loading import read_file, read_source
-from trainsize_engine.data.readers.source import Source
-from trainsize_engine.data.roles import arrange
-from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.jobs import finish
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.dataset.dataset import Choices, Role
+from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.reading.loading import read_file, read_source
+from trainsize_engine.reading.readers.source import Source
+from trainsize_engine.reading.table import ReadOptions
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CASES = Path(__file__).parent / "cases"

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from trainsize_engine.learning.local import LocalWorkers
+from trainsize_engine.execution.local import LocalWorkers
 from trainsize_gui import theme
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.window import Window

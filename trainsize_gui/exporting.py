@@ -10,13 +10,13 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from trainsize_engine import words
-from trainsize_engine.data.spellings import inert
-from trainsize_engine.files import write_bytes
-from trainsize_engine.jobs import Job, single_step
-from trainsize_engine.report.card import Card, CardTable
-from trainsize_engine.report.chart import COLUMN_WIDTH, PAGE_WIDTH
-from trainsize_engine.report.plain import as_delimited, as_html_table, marked_table
+from trainsize_engine.cards.card import Card, CardTable
+from trainsize_engine.cards.chart import COLUMN_WIDTH, PAGE_WIDTH
+from trainsize_engine.cards.plain import as_delimited, as_html_table, marked_table
+from trainsize_engine.core import words
+from trainsize_engine.core.files import write_bytes
+from trainsize_engine.core.jobs import Job, single_step
+from trainsize_engine.reading.spellings import inert
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
 
@@ -151,7 +151,7 @@ class Exporter(QObject):
 
 
 def _picture(card: Card, suffix: str, width: float) -> bytes:
-    from trainsize_engine.report.figure import render  # matplotlib is slow to import
+    from trainsize_engine.export.figure import render  # matplotlib is slow to import
 
     assert card.chart is not None
     return render(card.chart, suffix, width, status=card.status)

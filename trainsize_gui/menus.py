@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from trainsize_engine.data.examples import EXAMPLES
+from trainsize_engine.reading.examples import EXAMPLES
 from trainsize_gui.dialogs import show_about, show_manual, show_preferences
 from trainsize_gui.widgets.basics import menu_text
 

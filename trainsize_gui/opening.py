@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from trainsize_engine.data.examples import Example
-from trainsize_engine.data.loading import read_file, read_pasted
+from trainsize_engine.reading.examples import Example
+from trainsize_engine.reading.loading import read_file, read_pasted
 from trainsize_engine.study.file import SUFFIX, is_study, open_study
 from trainsize_gui.recovery import discard, recover
 from trainsize_gui.studies import Studies

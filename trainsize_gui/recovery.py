@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.jobs import Job, part
+from trainsize_engine.core.jobs import Job, part
+from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.study.file import open_study, save_study
 from trainsize_engine.study.record import Study
 from trainsize_gui.worker import Outcome, Runner

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from trainsize_engine.report.document import Part
-from trainsize_engine.report.export import REPORT_KINDS, export_report
+from trainsize_engine.export.report import Part
+from trainsize_engine.export.saving import REPORT_KINDS, export_report
 from trainsize_engine.study.file import SUFFIX, save_study
 from trainsize_engine.study.record import Study
 from trainsize_gui.exporting import Exporter

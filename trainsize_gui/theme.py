@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from trainsize_engine.report import chart
+from trainsize_engine.cards import chart
 from trainsize_resources import resource
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from trainsize_engine.errors import InputError, explain
+from trainsize_engine.core.errors import InputError, explain
 from trainsize_gui.widgets.basics import Actions, Banner
 
 

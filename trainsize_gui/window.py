@@ -8,10 +8,10 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QTabBar
 
-from trainsize_engine.jobs import Job, Update
-from trainsize_engine.learning.cluster import sending_notice
-from trainsize_engine.learning.workers import Workers
-from trainsize_engine.report.dataset_cards import dataset_summary
+from trainsize_engine.cards.dataset import dataset_summary
+from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.execution.cluster import sending_notice
+from trainsize_engine.execution.workers import Workers
 from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_menus

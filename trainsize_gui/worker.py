@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
 
-from trainsize_engine.jobs import Job, Update
+from trainsize_engine.core.jobs import Job, Update
 
 _REPORT_SECONDS = 0.1
 

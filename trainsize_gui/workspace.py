@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from trainsize_engine.data.dataset import Choices, Dataset
-from trainsize_engine.data.roles import arrange
-from trainsize_engine.data.table import Table
-from trainsize_engine.errors import InputError, require
-from trainsize_engine.jobs import Job, Update, part, single_step
-from trainsize_engine.learning.cluster import ClusterWorkers
-from trainsize_engine.learning.problem import check_learnable
-from trainsize_engine.learning.workers import Workers
-from trainsize_engine.report.card import Card
-from trainsize_engine.report.cards import cards_of
+from trainsize_engine.cards.card import Card
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.jobs import Job, Update, part, single_step
+from trainsize_engine.dataset.dataset import Choices, Dataset
+from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.execution.cluster import ClusterWorkers
+from trainsize_engine.execution.workers import Workers
+from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.reading.table import Table
 from trainsize_engine.study.record import Run, Study
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner

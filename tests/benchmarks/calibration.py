@@ -14,14 +14,14 @@ from dataclasses import replace
 import numpy as np
 from joblib import Parallel, delayed
 
-from trainsize_engine.arrays import stream
-from trainsize_engine.comparison.evaluation import Evaluation, Predicted
-from trainsize_engine.comparison.judging import judge_models
-from trainsize_engine.comparison.settings import ComparisonSettings, Splitting
-from trainsize_engine.comparison.splits import Splits, plan_splits
-from trainsize_engine.comparison.uncertainty import estimate
-from trainsize_engine.learning.models.registry import MODELS
-from trainsize_engine.learning.problem import Examples, Problem
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.features.problem import Examples, Problem
+from trainsize_engine.models.registry import MODELS
+from trainsize_engine.questions.comparison.evaluation import Evaluation, Predicted
+from trainsize_engine.questions.comparison.judging import judge_models
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Splitting
+from trainsize_engine.questions.comparison.splits import Splits, plan_splits
+from trainsize_engine.questions.comparison.uncertainty import estimate
 from trainsize_engine.stats.measures import Measures
 
 COLUMNS = 4

@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from tests.benchmarks.headline import shared_tables
-from trainsize_engine.arrays import stream
-from trainsize_engine.data.kinds import read_column
-from trainsize_engine.data.roles import arrange
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.sizing.curves import CurveSettings
-from trainsize_engine.sizing.forecast import power_law
-from trainsize_engine.sizing.measuring import measure_curves
-from trainsize_engine.sizing.outlook import outlook_of
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.questions.forecast.extrapolation import power_law
+from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.outlook import outlook_of
+from trainsize_engine.reading.kinds import read_column
 
 
 def sixteenth(dataset, seed):

@@ -18,12 +18,12 @@ from sklearn.model_selection import GroupShuffleSplit, train_test_split
 
 from tests.benchmarks.baselines import pipeline
 from tests.tables import SHARED, dataset_of, frame_of, mixed
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.sizing.curves import CurveSettings
-from trainsize_engine.sizing.measuring import measure_curves
-from trainsize_engine.sizing.verdict import Verdict, judge
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
 
 
 def shared_tables():

@@ -24,24 +24,25 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tests.benchmarks import baselines
 from tests.tables import BANK, BENCHMARK_TABLES, dataset_of, frame_of, mixed
-from trainsize_engine.arrays import stream
-from trainsize_engine.comparison.running import evaluate
-from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
-from trainsize_engine.comparison.splits import Splits
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.entries import Entry
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.learning.models.registry import DEFAULT_MODELS
-from trainsize_engine.learning.on_counts import accuracy_on_counts
-from trainsize_engine.learning.problem import make_problem
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.sizing import collecting, sweep
-from trainsize_engine.sizing.cells import cell_of_rows
-from trainsize_engine.sizing.curves import CurveSettings
-from trainsize_engine.sizing.measuring import measure_curves
-from trainsize_engine.sizing.population import PopulationSettings
-from trainsize_engine.sizing.sizing import SizingSettings, size
-from trainsize_engine.sizing.trial import Trial, split
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.features.problem import make_problem
+from trainsize_engine.models.entries import Entry
+from trainsize_engine.models.on_counts import accuracy_on_counts
+from trainsize_engine.models.registry import DEFAULT_MODELS
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.collecting import run as collecting
+from trainsize_engine.questions.comparison.run import evaluate
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
+from trainsize_engine.questions.comparison.splits import Splits
+from trainsize_engine.questions.representative_size import run as sweep
+from trainsize_engine.questions.representative_size.cells import cell_of_rows
+from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.run import SizingSettings, size
+from trainsize_engine.questions.rows_needed.trial import Trial, split
+from trainsize_engine.questions.simulated_population.run import PopulationSettings
 
 CATEGORIES = (
     "job",

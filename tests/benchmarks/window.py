@@ -77,7 +77,7 @@ def table(bench, name):
 
 
 def main_job(bench, name="bank"):
-    from trainsize_engine.report.export import export_report
+    from trainsize_engine.export.saving import export_report
     from trainsize_engine.study.file import save_study
 
     window, tab = bench.window, bench.window.sizing
@@ -140,7 +140,7 @@ def files(bench):
 
 
 def stopping(bench):
-    from trainsize_engine.learning.entries import Entry
+    from trainsize_engine.models.entries import Entry
 
     table(bench, "bank")
     tab = bench.window.comparison
@@ -192,7 +192,7 @@ def main():
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
-    from trainsize_engine.learning.local import LocalWorkers
+    from trainsize_engine.execution.local import LocalWorkers
     from trainsize_gui.application import prepare
     from trainsize_gui.preferences import Preferences
     from trainsize_gui.window import Window

@@ -12,11 +12,11 @@ import pytest
 from distributed import Client
 
 from tests.tables import dataset_of, mixed
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.cluster import ClusterWorkers
-from trainsize_engine.sizing.curves import CurveSettings
-from trainsize_engine.sizing.measuring import measure_curves
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.execution.cluster import ClusterWorkers
+from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.measuring import measure_curves
 
 MANUAL = Path(__file__).parents[2] / "docs" / "cluster.md"
 SETTINGS = CurveSettings(sizes=(100, 300, 600), repeats=6)

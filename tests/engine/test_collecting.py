@@ -10,19 +10,22 @@ from pytest import approx
 from scipy import stats
 
 from tests.tables import dataset_of, mixed, reference
-from trainsize_engine.arrays import stream
-from trainsize_engine.data.growth import with_appended_rows
-from trainsize_engine.data.loading import UNFINISHED
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.models.registry import MODELS
-from trainsize_engine.learning.on_counts import COUNT_MODELS, accuracy_on_counts
-from trainsize_engine.learning.problem import Examples
-from trainsize_engine.sizing.cecs import cecs, cecs_limit, cecs_plateau, cecs_spread
-from trainsize_engine.sizing.collecting import CollectingSettings, collect
-from trainsize_engine.sizing.population import PopulationSettings, simulate_population
-from trainsize_engine.sizing.sweep import SweepSettings
-from trainsize_engine.typed import with_values
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.core.notation import with_values
+from trainsize_engine.dataset.growth import with_appended_rows
+from trainsize_engine.features.problem import Examples
+from trainsize_engine.models.on_counts import COUNT_MODELS, accuracy_on_counts
+from trainsize_engine.models.registry import MODELS
+from trainsize_engine.questions.collecting.cecs import cecs, cecs_limit, cecs_plateau, cecs_spread
+from trainsize_engine.questions.collecting.run import CollectingSettings, collect
+from trainsize_engine.questions.representative_size.run import SweepSettings
+from trainsize_engine.questions.simulated_population.run import (
+    PopulationSettings,
+    simulate_population,
+)
+from trainsize_engine.reading.loading import UNFINISHED
 
 RAMP = np.arange(1, 25)
 UNDRAWN = with_values(PopulationSettings(), {"collecting.sweep.simulate": False})

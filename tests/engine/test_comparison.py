@@ -9,20 +9,20 @@ from pytest import approx
 from threadpoolctl import threadpool_limits
 
 from tests.tables import CASES, dataset_of, mixed
-from trainsize_engine.analysis import slow_warning
-from trainsize_engine.arrays import stream
-from trainsize_engine.comparison import running
-from trainsize_engine.comparison.running import evaluate, fit_splits
-from trainsize_engine.comparison.settings import ComparisonSettings, Scheme, Splitting
-from trainsize_engine.comparison.splits import Splits, plan_splits
-from trainsize_engine.data.examples import EXAMPLES
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.entries import ENTRIES
-from trainsize_engine.learning.images import contact_sheet, pixel_grid
-from trainsize_engine.learning.preparation import Balance, Preparation, prepare
-from trainsize_engine.learning.problem import make_problem
-from trainsize_engine.learning.training import train_entry
-from trainsize_engine.report.cards import cards_of
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.features.images import contact_sheet, pixel_grid
+from trainsize_engine.features.problem import make_problem
+from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.models.preparation import Balance, Preparation, prepare
+from trainsize_engine.models.training import train_entry
+from trainsize_engine.questions.analysis import slow_warning
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.comparison import run as running
+from trainsize_engine.questions.comparison.run import evaluate, fit_splits
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
+from trainsize_engine.questions.comparison.splits import Splits, plan_splits
+from trainsize_engine.reading.examples import EXAMPLES
 
 NEAREST = ("--models", "knn:neighbours=1", "--scheme", "leave-one-out", "--json")
 PREPARATIONS = ("plain", "oversample", "undersample", "smote", "noise=0.2", "tune", "smote+tune")

@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 from scipy.optimize import isotonic_regression
 
 from tests.tables import dataset_of, mixed
-from trainsize_engine.data.examples import EXAMPLES
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.learning.problem import make_problem
-from trainsize_engine.learning.workers import Failure
-from trainsize_engine.report.curve_cards import curves_headline
-from trainsize_engine.sizing import measuring
-from trainsize_engine.sizing.curves import Curve, Curves, CurveSettings
-from trainsize_engine.sizing.measuring import measure_curves
-from trainsize_engine.sizing.trial import Trial, run_trial, split
-from trainsize_engine.sizing.verdict import judge, smooth
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.execution.workers import Failure
+from trainsize_engine.features.problem import make_problem
+from trainsize_engine.questions.rows_needed import measuring
+from trainsize_engine.questions.rows_needed.cards import curves_headline
+from trainsize_engine.questions.rows_needed.curves import Curve, Curves, CurveSettings
+from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.trial import Trial, run_trial, split
+from trainsize_engine.questions.rows_needed.verdict import judge, smooth
+from trainsize_engine.reading.examples import EXAMPLES
 from trainsize_engine.stats.scores import Metric
 
 QUICK = CurveSettings(models=("logistic", "naive-bayes"))

@@ -9,13 +9,13 @@ from sklearn.naive_bayes import CategoricalNB
 from threadpoolctl import threadpool_limits
 
 from tests.tables import CASES, dataset_of, mixed
-from trainsize_engine.arrays import stream
-from trainsize_engine.learning.encoding import Encoder
-from trainsize_engine.learning.models.neighbours import vote
-from trainsize_engine.learning.models.registry import MODELS
-from trainsize_engine.learning.problem import Examples, make_problem
-from trainsize_engine.learning.ring import shuffle_ring
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.features.encoding import Encoder
+from trainsize_engine.features.problem import Examples, make_problem
+from trainsize_engine.models.neighbours import vote
+from trainsize_engine.models.registry import MODELS
 from trainsize_engine.stats.scores import Metric, Scorer
+from trainsize_engine.stats.splits import shuffle_ring
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -78,7 +78,7 @@ def test_neighbours_match_a_plain_search_with_all_ties_voting(seed, size, count,
     each_row = np.sort(np.repeat(distances, counts.sum(axis=1), axis=1))
     votes = (distances <= each_row[:, :count][:, -1:]) @ counts
     for slab in (size, 1):
-        with patch("trainsize_engine.learning.models.neighbours._SLAB", slab):
+        with patch("trainsize_engine.models.neighbours._SLAB", slab):
             found = vote(queries.astype(np.float32), points.astype(np.float32), counts, count)
         assert found == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from tests.tables import reference
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.sizing import calculators
-from trainsize_engine.sizing.calculators import calculate
-from trainsize_engine.sizing.forecast import forecast
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.forecast.extrapolation import forecast
+from trainsize_engine.questions.planning import calculators
+from trainsize_engine.questions.planning.calculators import calculate
 from trainsize_engine.stats import planning
 from trainsize_engine.stats.intervals import Level, wilson
 from trainsize_engine.stats.scores import Metric

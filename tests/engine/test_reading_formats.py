@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables import CASES, contents, dataset_of, mixed, shared, table_of
-from trainsize_engine.arrays import stream
-from trainsize_engine.data import limits
-from trainsize_engine.data.loading import read_file, read_pasted
-from trainsize_engine.data.readers import labelled, workbook
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish, single_step
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish, single_step
+from trainsize_engine.reading import limits
+from trainsize_engine.reading.loading import read_file, read_pasted
+from trainsize_engine.reading.readers import labelled, workbook
 
 
 @pytest.fixture(scope="module")

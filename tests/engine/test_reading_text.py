@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables import CASES, contents, mixed, shared, table_of
-from trainsize_engine.data import limits
-from trainsize_engine.data.readers import delimited
-from trainsize_engine.data.readers.blocks import whole_rows
-from trainsize_engine.errors import InputError
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.reading import limits
+from trainsize_engine.reading.readers import delimited
+from trainsize_engine.reading.readers.blocks import whole_rows
 
 HEADER = ["weight", "town", "seen", "result"]
 ROWS = [

@@ -14,16 +14,16 @@ from PIL import Image
 
 from tests.studies import AWKWARD, plain
 from tests.tables import dataset_of, mixed
+from trainsize_engine.cards.card import CardTable
+from trainsize_engine.cards.chart import COLUMN_WIDTH, Axis, spread_out
+from trainsize_engine.cards.plain import as_delimited
 from trainsize_engine.commands.repeat import repeat_command
-from trainsize_engine.data.spellings import is_quantity
-from trainsize_engine.jobs import finish
-from trainsize_engine.report.card import CardTable
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.report.chart import COLUMN_WIDTH, Axis, spread_out
-from trainsize_engine.report.document import DATA_PART, build_report
-from trainsize_engine.report.export import export_report
-from trainsize_engine.report.figure import render
-from trainsize_engine.report.plain import as_delimited
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.export.figure import render
+from trainsize_engine.export.report import DATA_PART, build_report
+from trainsize_engine.export.saving import export_report
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.reading.spellings import is_quantity
 from trainsize_engine.study.file import open_study, save_study
 from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, begin
 

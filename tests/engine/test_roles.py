@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from tests.tables import CASES, dataset_of, mixed, shared
-from trainsize_engine.data.dataset import Choices, Role
-from trainsize_engine.data.roles import arrange, with_role, without_target
-from trainsize_engine.data.table import Kind
-from trainsize_engine.errors import InputError
-from trainsize_engine.learning.problem import check_learnable
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.dataset.dataset import Choices, Role
+from trainsize_engine.dataset.roles import arrange, with_role, without_target
+from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.reading.table import Kind
 
 ROWS = 300
 RNG = np.random.default_rng(0)

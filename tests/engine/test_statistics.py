@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn import metrics
 
 from tests.tables import reference
-from trainsize_engine.arrays import stream
+from trainsize_engine.core.arrays import stream
 from trainsize_engine.stats import intervals, score_tables
 from trainsize_engine.stats.intervals import IntervalMethod, Level, Side
 from trainsize_engine.stats.measures import Measures, stratified_error

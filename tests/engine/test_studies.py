@@ -16,13 +16,13 @@ from hypothesis import strategies as st
 from tests.keep_study import KEPT, stored_types
 from tests.studies import AWKWARD, EVERY_KIND, plain
 from tests.tables import dataset_of, mixed
-from trainsize_engine.arrays import stream
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.report.document import build_report
+from trainsize_engine.core.arrays import stream
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.export.report import build_report
+from trainsize_engine.export.rows import save_sample
 from trainsize_engine.study.file import FORMAT_VERSION, open_study, save_study
 from trainsize_engine.study.record import Study
-from trainsize_engine.study.rows import save_sample
 
 
 def reopened(study, path):
@@ -115,7 +115,7 @@ def test_a_failed_save_leaves_the_earlier_file_whole(study, tmp_path, monkeypatc
 KILLED_WHILE_SAVING = """
 import sys
 from pathlib import Path
-from trainsize_engine.jobs import finish
+from trainsize_engine.core.jobs import finish
 from trainsize_engine.study.file import open_study, save_study
 
 for step, _ in enumerate(save_study(finish(open_study(Path(sys.argv[1]))), Path(sys.argv[2]))):

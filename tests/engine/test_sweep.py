@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tables import dataset_of, mixed, reference, shared
-from trainsize_engine import threads
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import finish
-from trainsize_engine.sizing import spread
-from trainsize_engine.sizing.cells import pool
-from trainsize_engine.sizing.samples import GrowingSamples
-from trainsize_engine.sizing.sweep import SweepSettings, sweep
+from trainsize_engine.core import threads
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.questions.representative_size import spread
+from trainsize_engine.questions.representative_size.cells import pool
+from trainsize_engine.questions.representative_size.run import SweepSettings, sweep
+from trainsize_engine.questions.representative_size.samples import GrowingSamples
 
 COUNTS = st.lists(st.integers(1, 500), min_size=2, max_size=40).map(np.array)
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from tests.gui.conftest import card
 from tests.studies import AWKWARD
 from tests.tables import dataset_of, mixed
-from trainsize_engine.jobs import finish
-from trainsize_engine.sizing.sweep import SweepSettings, sweep
+from trainsize_engine.core.jobs import finish
+from trainsize_engine.questions.representative_size.run import SweepSettings, sweep
 from trainsize_engine.study.record import OUT_OF_DATE
 
 
@@ -114,7 +114,7 @@ def test_a_place_that_cannot_be_written_is_reported_and_the_work_stays_unsaved(u
 KILLED_DURING_A_SWEEP = """
 import sys
 from PySide6.QtCore import QTimer
-from trainsize_engine.sizing.sweep import SweepSettings
+from trainsize_engine.questions.representative_size.run import SweepSettings
 from trainsize_gui import launch, window, worker
 
 iterate = worker.Worker._iterate

@@ -8,16 +8,16 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.analysis import Settings, analyse, slow_warning
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.errors import InputError
-from trainsize_engine.jobs import Update
-from trainsize_engine.report.card import Card
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.report.overlay import drawn_over
+from trainsize_engine.cards.card import Card
+from trainsize_engine.cards.overlay import drawn_over
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import Update
+from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.core.words import duration
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.questions.analysis import Settings, analyse, slow_warning
+from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, Begun, Run, begin
-from trainsize_engine.typed import value_at, with_values
-from trainsize_engine.words import duration
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.tabs.question import Question, QuestionPicker
 from trainsize_gui.trouble import show_error

@@ -7,14 +7,18 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSlider
 
-from trainsize_engine import words
-from trainsize_engine.comparison.evaluation import Evaluation
-from trainsize_engine.jobs import single_step
-from trainsize_engine.report.card import CardTable, whole
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.report.model_cards import can_move_threshold, cell_predictions, matrix_card
+from trainsize_engine.cards.card import CardTable, whole
+from trainsize_engine.core import words
+from trainsize_engine.core.jobs import single_step
+from trainsize_engine.export.rows import save_predictions
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.model_cards import (
+    can_move_threshold,
+    cell_predictions,
+    matrix_card,
+)
 from trainsize_engine.study.record import Run
-from trainsize_engine.study.rows import save_predictions
 from trainsize_gui.exporting import CSV, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison_questions import QUESTIONS

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
-from trainsize_engine.comparison.choice import TEST_NAMES, VALID_TESTS
-from trainsize_engine.comparison.settings import (
+from trainsize_engine.core.notation import MATRIX, NAMES, PERCENT, WHOLE
+from trainsize_engine.core.words import capitalised
+from trainsize_engine.questions.comparison.choice import TEST_NAMES, VALID_TESTS
+from trainsize_engine.questions.comparison.model_cards import INTERVAL_NAMES
+from trainsize_engine.questions.comparison.settings import (
     ComparisonSettings,
     Design,
     DisagreementCounts,
@@ -14,12 +17,9 @@ from trainsize_engine.comparison.settings import (
     ScoresSettings,
     Test,
 )
-from trainsize_engine.data.table import Kind
-from trainsize_engine.report.model_cards import INTERVAL_NAMES
+from trainsize_engine.reading.table import Kind
 from trainsize_engine.stats.intervals import Side
 from trainsize_engine.stats.significance import Correction
-from trainsize_engine.typed import MATRIX, NAMES, PERCENT, WHOLE
-from trainsize_engine.words import capitalised
 from trainsize_gui.tabs.question import Question
 from trainsize_gui.tabs.sizing_questions import add_metric, add_seed, all_but_target, margins
 from trainsize_gui.widgets.entries_field import EntriesField, add_preparation

@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from trainsize_engine import words
-from trainsize_engine.comparison.elsewhere import holds_predictions
-from trainsize_engine.data.dataset import Dataset, Role
-from trainsize_engine.data.roles import with_role
-from trainsize_engine.data.table import Kind
-from trainsize_engine.report.dataset_cards import size_in_words, target_sentence
+from trainsize_engine.cards.dataset import size_in_words, target_sentence
+from trainsize_engine.core import words
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.roles import with_role
+from trainsize_engine.questions.comparison.elsewhere import holds_predictions
+from trainsize_engine.reading.table import Kind
 from trainsize_gui.tabs import comparison_questions, sizing_questions
 from trainsize_gui.tabs.comparison_questions import COMPARE_BUTTON
 from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings

@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.data.classes import is_measurement
-from trainsize_engine.data.dataset import Choices, Dataset, Role
-from trainsize_engine.data.loading import read_again
-from trainsize_engine.data.readers.delimited import SEPARATORS
-from trainsize_engine.data.roles import with_role, without_target
-from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.typed import TEXT, WHOLE
-from trainsize_engine.words import capitalised
+from trainsize_engine.core.notation import TEXT, WHOLE
+from trainsize_engine.core.words import capitalised
+from trainsize_engine.dataset.classes import is_measurement
+from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.dataset.roles import with_role, without_target
+from trainsize_engine.reading.loading import read_again
+from trainsize_engine.reading.readers.delimited import SEPARATORS
+from trainsize_engine.reading.table import ReadOptions
 from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
 from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField, TextField
 from trainsize_gui.widgets.form import Form

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from trainsize_engine.sizing.calculators import (
+from trainsize_engine.core.notation import NUMBER, PERCENT, WHOLE
+from trainsize_engine.questions.planning.calculators import (
     AccuracyPlan,
     DiagnosticPlan,
     DifferencePlan,
@@ -10,7 +11,6 @@ from trainsize_engine.sizing.calculators import (
     PlanSettings,
     SharesPlan,
 )
-from trainsize_engine.typed import NUMBER, PERCENT, WHOLE
 from trainsize_gui.tabs.question import Question
 from trainsize_gui.widgets.fields import Field, SwitchField, TextField
 from trainsize_gui.widgets.form import Form

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.analysis import Settings
+from trainsize_engine.questions.analysis import Settings
 from trainsize_gui.widgets.basics import column, frame, label
 from trainsize_gui.widgets.fields import ChoiceField
 from trainsize_gui.widgets.form import Form

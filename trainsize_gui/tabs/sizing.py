@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from trainsize_engine import words
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.sizing.collecting import Collecting
-from trainsize_engine.sizing.curves import Curves
-from trainsize_engine.sizing.from_pilot import plan_from_pilot
-from trainsize_engine.sizing.sizing import Sizing
-from trainsize_engine.study.rows import recommended_rows, remainder_path, save_sample
+from trainsize_engine.core import words
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.export.rows import recommended_rows, remainder_path, save_sample
+from trainsize_engine.questions.collecting.run import Collecting
+from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.questions.rows_needed.from_pilot import plan_from_pilot
+from trainsize_engine.questions.rows_needed.run import Sizing
 from trainsize_gui.exporting import CSV, Exporter
 from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.analysis import AnalysisTab

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from trainsize_engine.data.dataset import Dataset, Role
-from trainsize_engine.data.table import Column
-from trainsize_engine.learning.models.registry import DEFAULT_MODELS, MODELS
-from trainsize_engine.report.metrics import CHOICES
-from trainsize_engine.sizing.collecting import CollectingSettings
-from trainsize_engine.sizing.outlook import ForecastSettings, Goal
-from trainsize_engine.sizing.population import PopulationSettings
-from trainsize_engine.sizing.sizing import SizingSettings
-from trainsize_engine.sizing.sweep import SweepSettings
-from trainsize_engine.typed import NUMBER, PERCENT, RARITIES, SCORE, WHOLE, list_of
-from trainsize_engine.words import points
+from trainsize_engine.cards.scores import CHOICES
+from trainsize_engine.core.notation import NUMBER, PERCENT, RARITIES, SCORE, WHOLE, list_of
+from trainsize_engine.core.words import points
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
+from trainsize_engine.questions.collecting.run import CollectingSettings
+from trainsize_engine.questions.representative_size.run import SweepSettings
+from trainsize_engine.questions.rows_needed.outlook import ForecastSettings, Goal
+from trainsize_engine.questions.rows_needed.run import SizingSettings
+from trainsize_engine.questions.simulated_population.run import PopulationSettings
+from trainsize_engine.reading.table import Column
 from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.question import Question
 from trainsize_gui.widgets.fields import ChecksField, ChoiceField, ColumnsField, TextField

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
-from trainsize_engine import words
-from trainsize_engine.data.examples import EXAMPLES, Example
-from trainsize_engine.data.readers.formats import FORMATS_IN_WORDS
+from trainsize_engine.core import words
+from trainsize_engine.reading.examples import EXAMPLES, Example
+from trainsize_engine.reading.readers.formats import FORMATS_IN_WORDS
 from trainsize_gui.widgets.basics import button, clear, column, frame, label, row, scrolling, tip
 
 

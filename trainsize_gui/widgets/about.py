@@ -5,7 +5,7 @@ from importlib.metadata import metadata
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from trainsize_engine.report.references import references_for
+from trainsize_engine.cards.references import references_for
 from trainsize_gui.widgets.basics import button, column, label, row
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
-from trainsize_engine.report.card import Card
+from trainsize_engine.cards.card import Card
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
 from trainsize_gui.widgets.table_view import CardTableView

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
-from trainsize_engine import words
-from trainsize_engine.arrays import Floats
-from trainsize_engine.report import chart as charts
-from trainsize_engine.report.chart import Chart, Series, Style
+from trainsize_engine.cards import chart as charts
+from trainsize_engine.cards.chart import Chart, Series, Style
+from trainsize_engine.core import words
+from trainsize_engine.core.arrays import Floats
 from trainsize_gui import theme
 
 _WIDTHS = {Style.LINE: 2, Style.JOINED_DOTS: 2, Style.DASHED: 1.6}

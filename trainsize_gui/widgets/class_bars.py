@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.data.dataset import Classes
-from trainsize_engine.report.chart import ACCENT, INK, MUTED
+from trainsize_engine.cards.chart import ACCENT, INK, MUTED
+from trainsize_engine.dataset.dataset import Classes
 from trainsize_gui import theme
 
 _ROW = 21

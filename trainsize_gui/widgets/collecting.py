@@ -5,14 +5,14 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from trainsize_engine import words
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.data.growth import with_appended_rows
-from trainsize_engine.data.joining import with_rows_of
-from trainsize_engine.data.loading import UNFINISHED, read_file
-from trainsize_engine.errors import explain, require
-from trainsize_engine.jobs import Job
-from trainsize_engine.sizing.collecting import Collecting
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import explain, require
+from trainsize_engine.core.jobs import Job
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.growth import with_appended_rows
+from trainsize_engine.dataset.joining import with_rows_of
+from trainsize_engine.questions.collecting.run import Collecting
+from trainsize_engine.reading.loading import UNFINISHED, read_file
 from trainsize_gui.widgets.basics import button, column, label
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.worker import Outcome, Runner

@@ -8,12 +8,12 @@ from PySide6.QtCore import QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
-from trainsize_engine.arrays import Ints
-from trainsize_engine.data.dataset import Dataset, Role
-from trainsize_engine.data.table import Column, Kind
-from trainsize_engine.report.chart import ACCENT, MUTED
-from trainsize_engine.report.dataset_cards import ROLE_NAMES
-from trainsize_engine.words import capitalised
+from trainsize_engine.cards.chart import ACCENT, MUTED
+from trainsize_engine.cards.dataset import ROLE_NAMES
+from trainsize_engine.core.arrays import Ints
+from trainsize_engine.core.words import capitalised
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.reading.table import Column, Kind
 from trainsize_gui import theme
 from trainsize_gui.widgets.table_view import Index, PlainTable, TextModel
 from trainsize_resources import resource

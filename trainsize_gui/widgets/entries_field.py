@@ -7,12 +7,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from trainsize_engine import words
-from trainsize_engine.errors import InputError
-from trainsize_engine.learning.entries import Entry
-from trainsize_engine.learning.models.registry import DEFAULT_MODELS, MODELS
-from trainsize_engine.learning.preparation import Balance, Preparation
-from trainsize_engine.typed import NUMBER, list_of
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.notation import NUMBER, list_of
+from trainsize_engine.models.entries import Entry
+from trainsize_engine.models.preparation import Balance, Preparation
+from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
 from trainsize_gui.widgets.basics import (
     Fold,
     button,

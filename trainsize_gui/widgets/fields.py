@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from trainsize_engine import words
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.data.readers.formats import SUFFIXES
-from trainsize_engine.data.table import Column
-from trainsize_engine.errors import require
-from trainsize_engine.typed import Spelling
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import require
+from trainsize_engine.core.notation import Spelling
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.reading.readers.formats import SUFFIXES
+from trainsize_engine.reading.table import Column
 from trainsize_gui.widgets.basics import Fold, button, column, frame, menu_text, tip
 from trainsize_gui.widgets.table_view import Index
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.errors import InputError
-from trainsize_engine.typed import value_at, with_values
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.dataset.dataset import Dataset
 from trainsize_gui.widgets.basics import Fold, column, frame, label, tip
 from trainsize_gui.widgets.fields import Field
 

@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
 
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.errors import explain
-from trainsize_engine.jobs import single_step
-from trainsize_engine.learning.images import VARIANTS, contact_sheet
-from trainsize_engine.words import listed
+from trainsize_engine.core.errors import explain
+from trainsize_engine.core.jobs import single_step
+from trainsize_engine.core.words import listed
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.features.images import VARIANTS, contact_sheet
 from trainsize_gui.widgets.basics import column, frame, label
 from trainsize_gui.widgets.fields import Field
 from trainsize_gui.worker import Outcome, Runner

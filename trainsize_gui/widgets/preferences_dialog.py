@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.errors import InputError
-from trainsize_engine.learning.cluster import check_address
-from trainsize_engine.typed import TEXT
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.notation import TEXT
+from trainsize_engine.execution.cluster import check_address
 from trainsize_gui.preferences import Wishes
 from trainsize_gui.widgets.basics import button, column, row
 from trainsize_gui.widgets.fields import ChoiceField, TextField

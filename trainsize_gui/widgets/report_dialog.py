@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from trainsize_engine.report.card import Card
-from trainsize_engine.report.document import DATA_PART, SHOWN_ROWS, Part
-from trainsize_engine.report.export import REPORT_KINDS
+from trainsize_engine.cards.card import Card
+from trainsize_engine.export.report import DATA_PART, SHOWN_ROWS, Part
+from trainsize_engine.export.saving import REPORT_KINDS
 from trainsize_engine.study.record import Study
 from trainsize_gui.widgets.basics import button, column, label, row, tip
 from trainsize_gui.widgets.fields import ChoiceField, SwitchField

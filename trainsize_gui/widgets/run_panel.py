@@ -5,8 +5,8 @@ import time
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from trainsize_engine.jobs import Update
-from trainsize_engine.words import duration
+from trainsize_engine.core.jobs import Update
+from trainsize_engine.core.words import duration
 from trainsize_gui.widgets.basics import button, column, label, tip
 
 

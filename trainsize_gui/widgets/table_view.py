@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from trainsize_engine.report.card import CardTable
-from trainsize_engine.report.chart import ACCENT
+from trainsize_engine.cards.card import CardTable
+from trainsize_engine.cards.chart import ACCENT
 from trainsize_gui import theme
 from trainsize_gui.widgets.basics import tip
 

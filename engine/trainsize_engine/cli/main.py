@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from trainsize_engine.errors import InputError, explain
+from trainsize_engine.core.errors import InputError, explain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,10 +7,10 @@ from typing import Any, NoReturn, TypeVar
 
 from trainsize_engine.commands.choices import add_choice_options
 from trainsize_engine.commands.options import COMMANDS, READING, Command, Option
-from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.errors import InputError, require
-from trainsize_engine.typed import value_at, with_values
-from trainsize_engine.words import capitalised
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.core.words import capitalised
+from trainsize_engine.reading.table import ReadOptions
 
 T = TypeVar("T")
 

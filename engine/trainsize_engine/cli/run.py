@@ -7,30 +7,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from trainsize_engine import words
-from trainsize_engine.analysis import analyse, slow_warning
+from trainsize_engine.cards.dataset import dataset_cards
+from trainsize_engine.cards.plain import as_text
 from trainsize_engine.cli.parser import TRAINING_COMMANDS, chosen_command, read_settings
 from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
 from trainsize_engine.commands.choices import read_choices
 from trainsize_engine.commands.options import READING
-from trainsize_engine.comparison.evaluation import Evaluation
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.data.loading import read_file
-from trainsize_engine.data.roles import arrange
-from trainsize_engine.data.table import ReadOptions
-from trainsize_engine.errors import InputError, require
-from trainsize_engine.jobs import Job, Update, finish
-from trainsize_engine.learning.cluster import ClusterWorkers, sending_notice
-from trainsize_engine.learning.local import LocalWorkers
-from trainsize_engine.learning.workers import Workers
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.report.dataset_cards import dataset_cards
-from trainsize_engine.report.export import check_report_name, export_report
-from trainsize_engine.report.plain import as_text
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.jobs import Job, Update, finish
+from trainsize_engine.core.notation import WHOLE
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.execution.cluster import ClusterWorkers, sending_notice
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.execution.workers import Workers
+from trainsize_engine.export.rows import recommended_rows, save_predictions, save_sample
+from trainsize_engine.export.saving import check_report_name, export_report
+from trainsize_engine.questions.analysis import analyse, slow_warning
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.reading.loading import read_file
+from trainsize_engine.reading.table import ReadOptions
 from trainsize_engine.study.file import SUFFIX, is_study, open_study, save_study
 from trainsize_engine.study.record import Study, begin
-from trainsize_engine.study.rows import recommended_rows, save_predictions, save_sample
-from trainsize_engine.typed import WHOLE
 
 T = TypeVar("T")
 

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from trainsize_engine.analysis import Result
-from trainsize_engine.comparison.elsewhere import ScoreTable
-from trainsize_engine.comparison.evaluation import Evaluation
-from trainsize_engine.comparison.judging import judge_models
-from trainsize_engine.comparison.ranking import Outcome, Ranking
-from trainsize_engine.comparison.uncertainty import estimate, measures_of
-from trainsize_engine.data.dataset import Dataset
-from trainsize_engine.report.cards import cards_of
-from trainsize_engine.sizing.calculators import Plan
-from trainsize_engine.sizing.collecting import Collecting
-from trainsize_engine.sizing.curves import Curves
-from trainsize_engine.sizing.forecast import TIMES, Forecast
-from trainsize_engine.sizing.outlook import Forecasts
-from trainsize_engine.sizing.population import Population
-from trainsize_engine.sizing.sizing import Sizing
-from trainsize_engine.sizing.sweep import Sweep, SweepCurve
-from trainsize_engine.sizing.verdict import Verdict, judge
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.questions.analysis import Result
+from trainsize_engine.questions.cards import cards_of
+from trainsize_engine.questions.collecting.run import Collecting
+from trainsize_engine.questions.comparison.elsewhere import ScoreTable
+from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.judging import judge_models
+from trainsize_engine.questions.comparison.ranking import Outcome, Ranking
+from trainsize_engine.questions.comparison.uncertainty import estimate, measures_of
+from trainsize_engine.questions.forecast.extrapolation import TIMES, Forecast
+from trainsize_engine.questions.planning.calculators import Plan
+from trainsize_engine.questions.representative_size.run import Sweep, SweepCurve
+from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.questions.rows_needed.outlook import Forecasts
+from trainsize_engine.questions.rows_needed.run import Sizing
+from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
+from trainsize_engine.questions.simulated_population.run import Population
 from trainsize_engine.stats.scores import confusion
 
 Summary = dict[str, Any]

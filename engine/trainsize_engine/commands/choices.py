@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from trainsize_engine.data.dataset import Choices, Role
-from trainsize_engine.data.table import Kind
-from trainsize_engine.errors import require
-from trainsize_engine.typed import NAMES, WHOLE, one_of
+from trainsize_engine.core.errors import require
+from trainsize_engine.core.notation import NAMES, WHOLE, one_of
+from trainsize_engine.dataset.dataset import Choices, Role
+from trainsize_engine.reading.table import Kind
 
 _ROLE_FLAGS = {
     "target": Role.TARGET,

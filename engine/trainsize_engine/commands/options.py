@@ -3,8 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
-from trainsize_engine.analysis import Settings
-from trainsize_engine.comparison.settings import (
+from trainsize_engine.core.notation import (
+    MATRIX,
+    NAMES,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    Spelling,
+    list_of,
+    one_of,
+)
+from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.models.preparation import Balance
+from trainsize_engine.questions.analysis import Settings
+from trainsize_engine.questions.collecting.run import CollectingSettings
+from trainsize_engine.questions.comparison.settings import (
     ComparisonSettings,
     DisagreementCounts,
     ErrorCounts,
@@ -14,9 +27,7 @@ from trainsize_engine.comparison.settings import (
     ScoresSettings,
     Test,
 )
-from trainsize_engine.learning.entries import ENTRIES
-from trainsize_engine.learning.preparation import Balance
-from trainsize_engine.sizing.calculators import (
+from trainsize_engine.questions.planning.calculators import (
     AccuracyPlan,
     DiagnosticPlan,
     DifferencePlan,
@@ -24,15 +35,13 @@ from trainsize_engine.sizing.calculators import (
     PlanSettings,
     SharesPlan,
 )
-from trainsize_engine.sizing.collecting import CollectingSettings
-from trainsize_engine.sizing.outlook import ForecastSettings, Goal
-from trainsize_engine.sizing.population import PopulationSettings
-from trainsize_engine.sizing.sizing import SizingSettings
-from trainsize_engine.sizing.sweep import SweepSettings
+from trainsize_engine.questions.representative_size.run import SweepSettings
+from trainsize_engine.questions.rows_needed.outlook import ForecastSettings, Goal
+from trainsize_engine.questions.rows_needed.run import SizingSettings
+from trainsize_engine.questions.simulated_population.run import PopulationSettings
 from trainsize_engine.stats.intervals import IntervalMethod, Side
 from trainsize_engine.stats.scores import Metric
 from trainsize_engine.stats.significance import Correction
-from trainsize_engine.typed import MATRIX, NAMES, NUMBER, TEXT, WHOLE, Spelling, list_of, one_of
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import shlex
 
 from trainsize_engine.commands.choices import choice_arguments
 from trainsize_engine.commands.options import COMMANDS, READING, Command, Option
-from trainsize_engine.data.table import ReadOptions, Table
+from trainsize_engine.core.notation import value_at
+from trainsize_engine.reading.table import ReadOptions, Table
 from trainsize_engine.study.record import Run
-from trainsize_engine.typed import value_at
 
 STUDY_PLACEHOLDER = "study.trainsize"
 

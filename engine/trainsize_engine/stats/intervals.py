@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import scipy
 
-from trainsize_engine.errors import require
+from trainsize_engine.core.errors import require
 
 Bounds = tuple[float, float]
 

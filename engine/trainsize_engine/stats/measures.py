@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.stats.scores import share_below
 
 # From each class's right predictions, rows and predictions (the last axis): the hits and the

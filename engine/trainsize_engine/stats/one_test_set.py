@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy
 
-from trainsize_engine.arrays import Flags
+from trainsize_engine.core.arrays import Flags
 from trainsize_engine.stats.overlap import MeanEstimate
 from trainsize_engine.stats.significance import Significance
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from trainsize_engine.arrays import Floats
+from trainsize_engine.core.arrays import Floats
 from trainsize_engine.stats.intervals import normal_quantile
 from trainsize_engine.stats.significance import Significance
 

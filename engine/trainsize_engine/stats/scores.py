@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from trainsize_engine.arrays import Flags, Floats, Ints
+from trainsize_engine.core.arrays import Flags, Floats, Ints
 
 
 class Metric(StrEnum):

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from trainsize_engine.arrays import Floats
+from trainsize_engine.core.arrays import Floats
 
 
 @dataclass(frozen=True)

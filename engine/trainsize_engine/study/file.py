@@ -9,11 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from trainsize_engine import words
-from trainsize_engine.data.limits import check_bytes, check_shape
-from trainsize_engine.errors import InputError, require
-from trainsize_engine.files import reading, replacing
-from trainsize_engine.jobs import Job, Update
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.files import reading, replacing
+from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.reading.limits import check_bytes, check_shape
 from trainsize_engine.study.encoding import Encoder, decode
 from trainsize_engine.study.record import Study
 

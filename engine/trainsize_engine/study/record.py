@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from trainsize_engine.analysis import Result, Settings
-from trainsize_engine.data.dataset import Choices, Dataset
-from trainsize_engine.data.table import ReadOptions
+from trainsize_engine.dataset.dataset import Choices, Dataset
+from trainsize_engine.questions.analysis import Result, Settings
+from trainsize_engine.reading.table import ReadOptions
 
 STOPPED = "Stopped early: this shows only what had arrived."
 OUT_OF_DATE = "Out of date: the settings or the data have changed since this was computed."

@@ -1,0 +1,1 @@
+"""Jobs, errors, files, words and settings: what every layer uses."""

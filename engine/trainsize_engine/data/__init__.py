@@ -1,1 +1,0 @@
-"""From a file to a Dataset: reading, kinds of columns and their roles."""

@@ -1,0 +1,106 @@
+"""Turn the target column into classes."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from trainsize_engine.core import words
+from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.errors import require
+from trainsize_engine.dataset.dataset import Choices, Classes
+from trainsize_engine.reading.limits import MAX_CLASSES
+from trainsize_engine.reading.table import Column
+
+SMALL_CLASS = 10  # rows; a smaller class cannot be scored on its own
+
+
+def scorable(counts: Ints) -> tuple[int, ...]:
+    """The classes that count in means over classes: the small ones only if too few others do."""
+    large = np.flatnonzero(counts >= SMALL_CLASS)
+    return tuple((large if len(large) > 1 else np.flatnonzero(counts)).tolist())
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether a numeric column has too many values for each to be a class."""
+    if not column.is_numeric or column.distinct <= 10:
+        return False
+    if column.distinct > 50:
+        return True
+    present = column.values[~np.isnan(column.values)]
+    return bool((present % 1 != 0).any()) or len(present) < 10 * column.distinct
+
+
+def quantile_edges(values: Floats, parts: int) -> Floats:
+    """Upper ends of all but the last of up to `parts` ranges that hold equal shares."""
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return present
+    edges = np.unique(np.quantile(present, np.arange(1, parts) / parts, method="lower"))
+    if edges[-1] == present.max():
+        # Ties fill the top range, so the cut goes just below them.
+        below = present[present < edges[-1]]
+        edges = np.unique([*edges[:-1], *([below.max()] if len(below) else [])])
+    return edges
+
+
+def target_fault(target: Column, choices: Choices) -> str | None:
+    """Why no classes can be made of this column."""
+    name, filled = words.quoted(target.name), len(target.values) - target.missing
+    if not filled:
+        return f"{name} is empty, so there is nothing to predict. Choose another column."
+    if choices.cut_into and target.is_numeric:
+        return None
+    advice = "Cut it into classes, or choose" if target.is_numeric else "Choose"
+    if target.distinct == filled > 2:
+        return (
+            f"{name} has a different value in every row, so there are no classes to learn. "
+            f"{advice} another column to predict."
+        )
+    if is_measurement(target):
+        return (
+            f"{name} is a measurement with {target.distinct:,} different values, not a set of "
+            f"classes. {advice} another column to predict."
+        )
+    if target.distinct > MAX_CLASSES:
+        return (
+            f"{name} has {target.distinct:,} classes, more than the limit of {MAX_CLASSES}. "
+            "Choose another column to predict."
+        )
+    return None
+
+
+def make_classes(target: Column, choices: Choices) -> Classes:
+    if choices.cut_into and target.is_numeric:
+        require(2 <= choices.cut_into <= 10, "Cut the target into 2 to 10 classes.", "cut_into")
+        levels, codes = _cut(target, choices.cut_into)
+    else:
+        levels, codes = target.level_names(), target.codes()
+    for name in choices.merged:
+        _find(name, levels)
+    renamed = [choices.merged.get(level, level) for level in levels]
+    names = list(dict.fromkeys(renamed))
+    codes = np.array([*map(names.index, renamed), -1], np.int16)[codes]
+    counts = np.bincount(codes[codes >= 0], minlength=len(names))
+    # The rarest class that can be scored is positive. On a tie it is the later name: yes, true, 1.
+    rarest = min(reversed(scorable(counts)), key=lambda at: counts[at], default=0)
+    positive = rarest if choices.positive is None else _find(choices.positive, names)
+    return Classes(tuple(names), codes, positive)
+
+
+def _find(name: str, names: list[str]) -> int:
+    folded = [known.casefold() for known in names]
+    require(
+        name.casefold() in folded,
+        f"There is no class {words.quoted(name)}; choose among {words.names(names)}.",
+    )
+    return names.index(name) if name in names else folded.index(name.casefold())
+
+
+def _cut(target: Column, parts: int) -> tuple[list[str], Ints]:
+    edges = quantile_edges(target.values, parts)
+    ends = [target.spell(edge) for edge in edges]
+    levels = ["all values"]
+    if ends:
+        middle = [f"over {low} to {high}" for low, high in pairwise(ends)]
+        levels = [f"up to {ends[0]}", *middle, f"over {ends[-1]}"]
+    return levels, np.where(target.is_missing(), len(levels), np.searchsorted(edges, target.values))

@@ -1,0 +1,1 @@
+"""Where models are trained: local processes, or a Dask cluster."""

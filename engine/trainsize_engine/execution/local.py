@@ -1,0 +1,158 @@
+"""Worker processes on this machine."""
+
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+)
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib import import_module
+from itertools import count
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from threadpoolctl import threadpool_limits
+
+from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.threads import cores
+from trainsize_engine.execution.workers import Shared, Workers
+
+_MEMORY_PER_WORKER = 700 * 2**20
+
+
+class LocalWorkers(Workers):
+    """Processes on this machine, which map the shared data from one private file."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = count or _affordable_workers()
+        self._pool: tuple[ProcessPoolExecutor, Connection] | None = None
+        self._processes: set[multiprocessing.process.BaseProcess] = set()
+        self._folder: Path | None = None
+        self._lock = threading.RLock()
+
+    def executor(self) -> Executor:
+        with self._lock:
+            if self._pool and not all(process.is_alive() for process in self._processes):
+                self.abandon(())
+            if self._pool is None:
+                context = multiprocessing.get_context("spawn")
+                theirs, ours = context.Pipe(duplex=False)
+                pool = ProcessPoolExecutor(
+                    self.count, context, _start_worker, (theirs, self._private_folder())
+                )
+                others = set(multiprocessing.active_children())
+                for _ in range(self.count):
+                    pool.submit(_warm_up)
+                self._processes = set(multiprocessing.active_children()) - others
+                self._pool = pool, ours
+            return self._pool[0]
+
+    @contextmanager
+    def share(self, data: object) -> Iterator[Shared]:
+        buffers: list[pickle.PickleBuffer] = []
+        outline = pickle.dumps(data, protocol=5, buffer_callback=buffers.append)
+        path = self._private_folder() / str(next(_file_numbers))
+        spans = []
+        try:
+            with path.open("wb") as file:
+                for buffer in (memoryview(outline), *(buffer.raw() for buffer in buffers)):
+                    spans.append((file.tell(), file.write(buffer)))
+                    file.write(bytes(-file.tell() % 64))
+            yield _MappedFile(path, tuple(spans))
+        finally:
+            with suppress(OSError):
+                path.unlink()
+
+    def abandon(self, running: Iterable[Future[Any]]) -> None:
+        # Nothing but the end of its process stops a fit.
+        with self._lock:
+            if self._pool:
+                pool, lifeline = self._pool
+                self._pool = None
+                for process in self._processes:
+                    process.kill()
+                pool.shutdown(cancel_futures=True)
+                lifeline.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self.abandon(())
+            if self._folder:
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder = None
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenExecutor as error:
+            raise InputError(
+                "A worker process died, perhaps for lack of memory. Close other programs or "
+                "choose fewer models, then try again."
+            ) from error
+
+    def _private_folder(self) -> Path:
+        with self._lock:
+            self._folder = self._folder or Path(tempfile.mkdtemp(prefix="trainsize-"))
+            return self._folder
+
+
+_file_numbers = count()
+
+
+@dataclass(frozen=True)
+class _MappedFile:
+    path: Path
+    spans: tuple[tuple[int, int], ...]
+
+    def load(self) -> Any:
+        return _load(self)
+
+
+@lru_cache(maxsize=1)
+def _load(shared: _MappedFile) -> Any:
+    data = np.memmap(shared.path, mode="r").data
+    outline, *buffers = (data[start : start + size] for start, size in shared.spans)
+    return pickle.loads(outline, buffers=buffers)
+
+
+def _affordable_workers() -> int:
+    return max(1, min(cores(), psutil.virtual_memory().available // _MEMORY_PER_WORKER, 16))
+
+
+def _start_worker(lifeline: Connection, folder: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Libraries that each start a thread per core slow one another to a crawl.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    threadpool_limits(1)
+    if hasattr(os, "nice"):
+        os.nice(5)
+
+    def follow_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _warm_up() -> None:
+    time.sleep(0.01)  # so that each worker takes one of these
+    for library in ("sklearn.linear_model", "lightgbm"):
+        import_module(library)

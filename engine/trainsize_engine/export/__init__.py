@@ -1,0 +1,1 @@
+"""Cards as PDF, HTML, Excel and figures, and rows as files."""

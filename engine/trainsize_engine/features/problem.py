@@ -1,0 +1,88 @@
+"""A data set as the arrays that models learn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Floats, Ints, compact, stream
+from trainsize_engine.core.errors import require
+from trainsize_engine.dataset.classes import scorable
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.stats.scores import Metric, Scorer, default_metric
+
+_LARGEST_NUMBER = 1e100  # beyond this, sums of squares overflow
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Rows to learn from.
+
+    A column of `inputs` holds numbers (NaN where missing) if its entry in `levels` is 0, and
+    otherwise category codes below that entry.
+    """
+
+    inputs: Floats
+    labels: Ints
+    levels: Ints
+    classes: int
+
+    def take(self, rows: Ints) -> "Examples":
+        return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`units` numbers the sets of rows that no split may part. `rows` points into the table."""
+
+    examples: Examples
+    positive: int
+    units: Ints | None
+    rows: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.examples.labels, minlength=self.examples.classes)
+
+    @property
+    def unit_count(self) -> int:
+        return len(self) if self.units is None else int(self.units.max()) + 1
+
+    def scorer(self, metric: Metric | None) -> Scorer:
+        scored = scorable(self.class_counts)
+        metric = metric or default_metric(self.class_counts[list(scored)])
+        return Scorer(metric, self.examples.classes, scored, self.positive)
+
+
+def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
+    require(dataset.table.rows > 1, "There is only one row of data. Open a table with more rows.")
+    if needs_target or dataset.target:
+        dataset.require_classes()
+    require(
+        dataset.with_role(Role.FEATURE),
+        "No usable column is left to learn from: all are IDs, free text, constant or "
+        "ignored. Use one of them as an input, or open a table with more columns.",
+    )
+
+
+def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) -> Problem:
+    """The rows that have a class, or about `most_rows` of them drawn at random."""
+    check_learnable(dataset)
+    classes, features = dataset.require_classes(), dataset.with_role(Role.FEATURE)
+    rows = dataset.used_rows
+    if most_rows is not None and len(rows) > most_rows:
+        drawn = stream(seed).random(dataset.table.rows) < most_rows / len(rows)
+        rows = rows[drawn[rows if dataset.units is None else dataset.units[rows]]]
+    inputs = np.empty((len(rows), len(features)))
+    for start in range(0, len(rows), 20_000):
+        block = rows[start : start + 20_000]
+        columns = np.array([c.values[block] if c.is_numeric else c.codes(block) for c in features])
+        inputs[start : start + len(block)] = columns.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
+    units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
+    examples = Examples(
+        inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
+    )
+    return Problem(examples, classes.positive, units, rows)

@@ -1,1 +1,0 @@
-"""Models, their preparation, splits, and the processes that fit them."""

@@ -1,0 +1,103 @@
+"""What every model is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.errors import require
+from trainsize_engine.features.encoding import DENSE_LEVELS
+from trainsize_engine.features.problem import Examples
+
+Values = Mapping[str, float]
+Predict = Callable[[Floats], Floats]
+# Gets at least two classes, all present, and returns a probability for each.
+Fit = Callable[[Examples, Values, int], Predict]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`grid` holds the values that a search tries by default."""
+
+    name: str
+    label: str
+    default: float
+    low: float
+    high: float
+    grid: tuple[float, ...] = ()
+
+    def check(self, value: float) -> None:
+        whole = isinstance(self.default, int)
+        require(
+            self.low <= value <= self.high and not (whole and value % 1),
+            f"{self.label} must be a {'whole ' * whole}number from {self.low:g} to {self.high:,g}.",
+            self.name,
+        )
+
+
+@dataclass(frozen=True)
+class Work:
+    """The size of one fit. `width` counts one-hot columns."""
+
+    train: int
+    test: int
+    columns: int
+    width: int
+    classes: int
+
+    @classmethod
+    def of(cls, levels: Ints, classes: int, train: int, test: int) -> "Work":
+        width = int(np.clip(levels - 1, 1, DENSE_LEVELS).sum())
+        return cls(max(train, 1), test, len(levels), width, classes)
+
+    @property
+    def outputs(self) -> int:
+        return 1 if self.classes == 2 else self.classes
+
+
+@dataclass(frozen=True)
+class Model:
+    """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat."""
+
+    name: str
+    label: str
+    colour: str
+    method: str
+    fit: Fit
+    seconds: Callable[[Work], float]
+    parameters: tuple[Parameter, ...] = ()
+    gives_probabilities: bool = True
+    without_one: Callable[[Examples, Values, Ints], Floats] | None = None
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {parameter.name: parameter.default for parameter in self.parameters}
+
+    def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Predict:
+        """Fit, and give probabilities for all classes, even those that training lacks."""
+        present, labels = np.unique(examples.labels, return_inverse=True)
+        predict = None
+        if len(present) > 1:
+            settings = self.defaults | dict(values or {})
+            seen = Examples(examples.inputs, labels, examples.levels, len(present))
+            predict = self.fit(seen, settings, seed)
+
+        def probabilities(inputs: Floats) -> Floats:
+            result = np.zeros((len(inputs), examples.classes))
+            result[:, present] = 1 if predict is None else predict(inputs)
+            return result
+
+        return probabilities
+
+
+def fit_majority(train: Examples, values: Values, seed: int) -> Predict:
+    # Not the class shares: they differ between folds, which would rank the pooled rows.
+    answer = np.eye(train.classes)[np.bincount(train.labels).argmax()]
+    return lambda inputs: np.tile(answer, (len(inputs), 1))
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return shares

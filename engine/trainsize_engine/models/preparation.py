@@ -1,0 +1,97 @@
+"""Add or drop training rows before a fit. Test rows never come here."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.errors import require
+from trainsize_engine.features.encoding import Encoder, Scaler
+from trainsize_engine.features.images import PixelGrid, variants
+from trainsize_engine.features.problem import Examples
+from trainsize_engine.models.neighbours import near_pairs
+
+NOISY_COPIES = 2
+_SMOTE_NEIGHBOURS = 5
+
+
+class Balance(StrEnum):
+    OVERSAMPLE = "oversample"
+    UNDERSAMPLE = "undersample"
+    SMOTE = "smote"
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """`noise` is in standard deviations of each column. `tune` searches the default grid."""
+
+    balance: Balance | None = None
+    noise: float = 0.0
+    images: bool = False
+    tune: bool = False
+
+    def __post_init__(self) -> None:
+        require(0 <= self.noise <= 10, "The noise must be from 0 to 10.", "noise")
+
+
+def prepare(
+    train: Examples, how: Preparation, pixels: PixelGrid | None, rng: np.random.Generator
+) -> Examples:
+    if how.balance is not None:
+        train = _balanced(train, how.balance, rng)
+    extra: list[Floats] = []
+    if how.images and pixels is not None:
+        extra += map(pixels.inputs, variants(pixels.images(train.inputs), rng))
+    if how.noise:
+        spread = how.noise * Scaler(train.inputs).spread * (train.levels == 0)
+        extra += [rng.normal(train.inputs, spread) for _ in range(NOISY_COPIES)]
+    if not extra:
+        return train
+    inputs, labels = np.concatenate([train.inputs, *extra]), np.tile(train.labels, len(extra) + 1)
+    return replace(train, inputs=inputs, labels=labels)
+
+
+def _balanced(train: Examples, balance: Balance, rng: np.random.Generator) -> Examples:
+    members = [np.flatnonzero(train.labels == label) for label in np.unique(train.labels)]
+    if balance is Balance.UNDERSAMPLE:
+        size = min(map(len, members))
+        return train.take(
+            np.concatenate([rng.choice(rows, size, replace=False) for rows in members])
+        )
+    size = max(map(len, members))
+    copied = [rng.integers(len(rows), size=size - len(rows)) for rows in members]
+    added = train.take(np.concatenate([r[at] for r, at in zip(members, copied, strict=True)]))
+    inputs = added.inputs
+    if balance is Balance.SMOTE:
+        encoder = Encoder(train)
+        partners = [
+            rows[_partners(encoder.dense(train.inputs[rows]), at, rng)] if len(at) else at
+            for rows, at in zip(members, copied, strict=True)
+        ]
+        inputs = _between(inputs, train.inputs[np.concatenate(partners)], train.levels, rng)
+    return replace(
+        train,
+        inputs=np.concatenate([train.inputs, inputs]),
+        labels=np.concatenate([train.labels, added.labels]),
+    )
+
+
+def _partners(points: Floats, chosen: Ints, rng: np.random.Generator) -> Ints:
+    """For each chosen point, one of its nearest others at random."""
+    count = min(_SMOTE_NEIGHBOURS + 1, len(points))
+    nearest = np.concatenate(
+        [
+            found[np.flatnonzero(np.diff(query, prepend=-1))[:, None] + np.arange(count)]
+            for query, found, _ in near_pairs(points, points, count)
+        ]
+    )
+    partners: Ints = nearest[chosen, rng.integers(min(1, count - 1), count, len(chosen))]
+    return partners
+
+
+def _between(first: Floats, second: Floats, levels: Ints, rng: np.random.Generator) -> Floats:
+    """A point on the line between two rows. Categories and gaps come from the nearer one."""
+    way = rng.random((len(first), 1))
+    mixed, nearer = first + way * (second - first), np.where(way < 0.5, first, second)
+    return np.where((levels > 0) | np.isnan(mixed), nearer, mixed)

@@ -1,0 +1,1 @@
+"""Has enough been collected to know that size for the population?"""

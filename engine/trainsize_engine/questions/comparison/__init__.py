@@ -1,0 +1,1 @@
+"""How good is a classifier, and which is better?"""

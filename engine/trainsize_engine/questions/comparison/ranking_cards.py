@@ -1,0 +1,242 @@
+"""Which model is better, in words, as charts and as a table of tests."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from trainsize_engine.cards.card import Card, CardTable, Cell, Number, decimal
+from trainsize_engine.cards.chart import INK, MUTED, Axis, Chart, Mark, Series, Style
+from trainsize_engine.cards.scores import in_subjects
+from trainsize_engine.core import words
+from trainsize_engine.questions.comparison.ranking import Outcome, Pair, Ranking
+from trainsize_engine.questions.comparison.settings import Inference
+from trainsize_engine.stats.score_tables import bonferroni_dunn_q, nemenyi_q, rank_error
+from trainsize_engine.stats.significance import Significance
+
+_MOST_PAIRS_DRAWN = 15
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A ranking with the words for it. Differences are in points unless the scale is unknown."""
+
+    ranking: Ranking
+    inference: Inference
+    label: Callable[[str], str]
+    in_sentence: Callable[[str], str]
+    colour: Callable[[str], str]
+    score_name: str
+    cases: str
+    cases_per_subject: float | None = None
+
+    @property
+    def in_points(self) -> bool:
+        return self.ranking.margin is not None
+
+    def amount(self, difference: float) -> str:
+        return words.points(difference) if self.in_points else f"{difference:.3g}".replace("-", "−")
+
+    def interval(self, pair: Pair) -> str:
+        low, high = (self.amount(end).split()[0] for end in pair.interval(self.inference.alpha))
+        return f"{confidence_text(self.inference)} interval {low} to {high}"
+
+
+def confidence_text(inference: Inference) -> str:
+    return f"{100 * inference.level.confidence:g}%"
+
+
+def p_cell(p: float) -> Cell:
+    return Number(p, "< 0.001" if p < 0.001 else f"{p:.3f}")
+
+
+def verdict_words(contest: Contest) -> tuple[str, list[str]]:
+    ranking, pair = contest.ranking, contest.ranking.closest
+    first, second = contest.label(pair.first), contest.in_sentence(pair.second)
+    gap, interval = contest.amount(pair.difference.mean), contest.interval(pair)
+    p = (
+        f"p {p_cell(pair.corrected_p)}"
+        if pair.corrected_p < 0.001
+        else f"p = {p_cell(pair.corrected_p)}"
+    )
+    if len(ranking.pairs) > 1:
+        p += f" after allowing for {len(ranking.pairs)} comparisons"
+    beaten = [
+        contest.in_sentence(other.second)
+        for other in ranking.pairs
+        if other.first == ranking.leader and other.outcome is Outcome.BETTER and other is not pair
+    ]
+    also = [
+        f"{first} {'also ' * (pair.outcome is Outcome.BETTER)}beat {words.listed(beaten, 9)}."
+    ] * bool(beaten)
+    if pair.outcome is Outcome.BETTER:
+        sentences = [f"Judged by {contest.score_name}; {p}.", *also]
+        if ranking.margin and pair.interval(contest.inference.alpha)[1] < ranking.margin:
+            sentences.append(
+                f"The lead is real, but under your margin of {words.points(ranking.margin)}."
+            )
+        return f"{first} beat {second} by {gap} ({interval})", sentences
+    lead = f"The difference in {contest.score_name} is {gap} ({interval}; {p})."
+    if pair.outcome is Outcome.EQUIVALENT:
+        if pair.difference.error == 0:
+            return "The scores are identical", [
+                f"{first} and {second} tie on all {pair.cases:,} {contest.cases}.",
+                *also,
+            ]
+        margin = words.points(ranking.margin or 0)
+        return f"{first} and {second} are equivalent", [
+            lead,
+            f"That lies within your margin of {margin}.",
+            *also,
+        ]
+    sentences = [lead, "That does not mean that they are the same.", *also]
+    if pair.is_identical:
+        sentences.insert(0, f"They never disagree on these {pair.cases:,} {contest.cases}.")
+    needed = pair.cases_to_decide(contest.inference, ranking.margin)
+    if math.isfinite(needed):
+        sentences.append(
+            f"Roughly {words.round_up(needed):,} {contest.cases}"
+            f"{in_subjects(needed, contest.cases_per_subject)} would decide it, if the "
+            f"difference holds; there are {pair.cases:,}."
+        )
+    return (
+        f"Not enough evidence to choose between {contest.in_sentence(pair.first)} and {second}",
+        sentences,
+    )
+
+
+def ranking_cards(contest: Contest) -> list[Card]:
+    cards = [_differences_card(contest), _tests_card(contest)]
+    return [*cards, _ranks_card(contest)] if contest.ranking.mean_ranks else cards
+
+
+def _differences_card(contest: Contest) -> Card:
+    ranking, alpha = contest.ranking, contest.inference.alpha
+    scale = 100 if contest.in_points else 1
+    drawn = [pair for pair in ranking.pairs if pair.first == ranking.leader][:_MOST_PAIRS_DRAWN]
+    series = []
+    for place, pair in enumerate(reversed(drawn)):
+        name, colour = contest.label(pair.second), contest.colour(pair.second)
+        ends, middle = (
+            scale * np.array(pair.interval(alpha)),
+            np.array([scale * pair.difference.mean]),
+        )
+        series += [
+            Series(f"{name}, interval", ends, np.full(2, place), colour, named=False),
+            Series(_VERDICTS[pair.outcome], middle, np.full(1, place), colour, Style.DOTS),
+        ]
+    marks = [Mark(0, "tie", INK)]
+    if ranking.margin:
+        marks.append(Mark(scale * ranking.margin, "margin"))
+    leader = contest.in_sentence(ranking.leader)
+    chart = Chart(
+        Axis(f"Lead of {words.shortened(leader, 50)}" + ", in points" * contest.in_points),
+        Axis("", names=tuple(contest.label(pair.second) for pair in reversed(drawn))),
+        tuple(series),
+        tuple(marks),
+    )
+    rows = tuple(
+        (
+            contest.label(pair.first),
+            contest.label(pair.second),
+            *(
+                decimal(scale * v, 2 if contest.in_points else 3)
+                for v in (pair.difference.mean, *pair.interval(alpha))
+            ),
+            _VERDICTS[pair.outcome],
+        )
+        for pair in ranking.pairs
+    )
+    sentence = (
+        f"Each dot is the lead in {contest.score_name} over one model, and its line the "
+        f"{confidence_text(contest.inference)} interval of that one difference."
+    )
+    table = CardTable(("Model", "Against", "Lead", "From", "To", "Verdict"), rows)
+    return Card("differences", "How far apart the models are", (sentence,), chart, table)
+
+
+_VERDICTS = {
+    Outcome.BETTER: "real lead",
+    Outcome.EQUIVALENT: "equivalent",
+    Outcome.NOT_ENOUGH_EVIDENCE: "undecided",
+}
+
+
+def _tests_card(contest: Contest) -> Card:
+    ranking, inference = contest.ranking, contest.inference
+
+    def line(test: Significance, models: str, corrected_p: Cell = "") -> tuple[Cell, ...]:
+        details = "; ".join(f"{name} {value:.4g}" for name, value in test.details.items())
+        statistic = "∞" if math.isinf(test.statistic) else decimal(test.statistic, 4)
+        return test.name, models, statistic, p_cell(test.p), corrected_p, details
+
+    rows = [line(test, "All") for test in ranking.overall]
+    for pair in ranking.pairs:
+        models = f"{contest.label(pair.first)} – {contest.label(pair.second)}"
+        rows.append(line(pair.tests[0], models, p_cell(pair.corrected_p)))
+        rows += [line(test, models) for test in pair.tests[1:]]
+    headers = ("Test", "Models", "Statistic", "p", "Corrected p", "Details")
+    kept = [at for at in range(len(headers)) if at != 4 or len(ranking.pairs) > 1]
+    deciding = ranking.pairs[0].tests[0].name
+    sentences = [
+        f"“{deciding}” decides each pair. A large p never means that two models are the same."
+    ]
+    sentences += [
+        f"{contest.label(pair.first)} and {contest.label(pair.second)}: left out "
+        f"{words.count(pair.left_out, 'pair')} with a missing score."
+        for pair in ranking.pairs
+        if pair.left_out
+    ][:6]
+    method = (
+        f"Pairs of models were compared by a two-sided test ({deciding}) at α = "
+        f"{inference.alpha:.3g}"
+    )
+    if len(ranking.pairs) > 1:
+        method += f", with {inference.correction.title()}'s correction"
+    if ranking.overall:
+        method += f", after a test of all at once ({ranking.overall[0].name})"
+    method += "."
+    if ranking.margin:
+        method += (
+            " Two models count as equivalent if the interval of their difference lies within "
+            f"{words.points(ranking.margin)} (δ)."
+        )
+    table = CardTable(
+        tuple(headers[at] for at in kept), tuple(tuple(r[at] for at in kept) for r in rows)
+    )
+    return Card("tests", "Statistical tests", tuple(sentences), table=table, method=method)
+
+
+def _ranks_card(contest: Contest) -> Card:
+    """A critical-difference diagram, with a row for each model so that names never collide."""
+    ranking, alpha = contest.ranking, contest.inference.alpha
+    ranks = ranking.mean_ranks or {}
+    error = rank_error(len(ranks), ranking.ranked_sets)
+    critical = nemenyi_q(len(ranks), alpha) * error
+    order = sorted(ranks, key=lambda name: -ranks[name])
+    series = []
+    for place, name in enumerate(order):
+        ends, colour = ranks[name] + np.array([-critical, critical]) / 2, contest.colour(name)
+        series += [
+            Series(contest.label(name), ends, np.full(2, place), colour, named=False),
+            Series(
+                f"{ranks[name]:.2f}", np.array([ranks[name]]), np.full(1, place), colour, Style.DOTS
+            ),
+        ]
+    chart = Chart(
+        Axis("Mean rank (1 is best)", spans=(1, len(ranks))),
+        Axis("", names=tuple(map(contest.label, order))),
+        tuple(series),
+        (Mark(ranks[order[-1]] + critical / 2, "reach of the best", MUTED),),
+    )
+    sentences = (
+        f"Each line is as long as Nemenyi's critical difference, {critical:.2f}: two models differ "
+        "where their lines do not overlap.",
+        "Against one model named in advance it is "
+        f"{bonferroni_dunn_q(len(ranks), alpha) * error:.2f} (Bonferroni-Dunn).",
+    )
+    rows = tuple((contest.label(name), decimal(ranks[name], 2)) for name in reversed(order))
+    return Card(
+        "ranks", "Critical differences", sentences, chart, CardTable(("Model", "Mean rank"), rows)
+    )

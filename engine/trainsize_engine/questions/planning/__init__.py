@@ -1,0 +1,1 @@
+"""How many rows should a study plan for, with no data yet?"""

@@ -1,0 +1,1 @@
+"""At what size does a sample represent the table?"""

@@ -1,0 +1,103 @@
+"""Cells: the combinations of values that a representative sample has to meet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Ints, cross, entropy, stream
+from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.dataset.classes import quantile_edges
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.reading.table import Column
+
+_MOST_RARE_ROWS = 0.10
+_FEWEST_PER_CELL = 5
+_MOST_COLUMNS = 12
+_CHOICE_ROWS = 200_000
+_CHOICE_VALUES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Rows per cell. Where any cell is rarer than the threshold, the last pools all such."""
+
+    counts: Ints
+    pooled_rows: int
+    lone_rows: int
+
+    @property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+
+def pool(counts: Ints, outlier_threshold: float) -> Cells:
+    counts = np.sort(counts[counts > 0])[::-1]
+    rare = counts / counts.sum() < outlier_threshold
+    kept, pooled = counts[~rare], int(counts[rare].sum())
+    return Cells(np.append(kept, pooled) if pooled else kept, pooled, int((kept == 1).sum()))
+
+
+def discrete(dataset: Dataset, column: Column, rows: Ints, bins: int) -> tuple[Ints, int]:
+    """A column's codes and their span. Numbers are cut at quantiles, and missing is a value."""
+    if dataset.classes is not None and dataset.roles[column.name] is Role.TARGET:
+        return dataset.classes.codes[rows], len(dataset.classes.names)
+    if not column.is_numeric or column.distinct <= bins:
+        return column.codes(rows), column.distinct + 1
+    values = column.values[rows]
+    edges = np.append(quantile_edges(values, bins), np.inf)
+    return np.searchsorted(edges, values), len(edges) + 1
+
+
+def cell_of_rows(dataset: Dataset, columns: Sequence[Column], bins: int) -> Job[Ints]:
+    rows = dataset.used_rows
+    cell: Ints = np.zeros(len(rows), np.intp)
+    span = 1
+    for done, column in enumerate(columns):
+        yield Update(done / len(columns), "Counting combinations")
+        cell, span = cross(cell, span, *discrete(dataset, column, rows, bins))
+    return cell
+
+
+def choose_columns(dataset: Dataset, bins: int, outlier_threshold: float) -> Job[list[Column]]:
+    """Start from the target, and add the most telling column while combinations still repeat.
+
+    The most telling one lowers the target's conditional entropy most, or, with no target,
+    raises the joint entropy most.
+    """
+    features, rows = dataset.with_role(Role.FEATURE), dataset.used_rows
+    most_rows = int(np.clip(_CHOICE_VALUES // max(len(features), 1), 2000, _CHOICE_ROWS))
+    if len(rows) > most_rows:
+        rows = np.sort(stream(0).choice(rows, most_rows, replace=False))
+    fewest = max(outlier_threshold * len(rows), _FEWEST_PER_CELL)
+    target = dataset.target
+    chosen = [] if target is None else [target]
+    candidates = {}
+    for column in features:
+        yield Update(0, "Choosing columns")
+        codes, span = discrete(dataset, column, rows, bins)
+        candidates[column] = codes.astype(np.min_scalar_type(-span)), span
+
+    inputs: tuple[Ints, int] = np.zeros(len(rows), np.intp), 1
+    cells = inputs if target is None else discrete(dataset, target, rows, bins)
+    loss = entropy(cells[0])
+    while candidates and len(chosen) <= _MOST_COLUMNS:
+        losses = {}
+        for column, coded in list(candidates.items()):
+            yield Update(len(chosen) / (len(chosen) + 3), "Choosing columns")
+            joint, _ = cross(*cells, *coded)
+            counts = np.bincount(joint)
+            if counts[counts < fewest].sum() > _MOST_RARE_ROWS * len(rows):
+                del candidates[column]  # more columns only make cells rarer
+            elif target is None:
+                losses[column] = -entropy(joint)
+            else:
+                losses[column] = entropy(joint) - entropy(cross(*inputs, *coded)[0])
+        best = min(losses, key=lambda column: round(losses[column], 12), default=None)
+        # A column that tells nothing alone may still tell much beside another.
+        if best is None or (len(chosen) > 2 and losses[best] > loss - 1e-12):
+            break
+        coded, loss = candidates.pop(best), losses[best]
+        cells, inputs = cross(*cells, *coded), cross(*inputs, *coded)
+        chosen.append(best)
+    return chosen

@@ -1,0 +1,186 @@
+"""The size at which a sample represents a data set: Algorithm 1 of Baraty and Simovici."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.checks import check_seed, check_sizes
+from trainsize_engine.core.errors import require
+from trainsize_engine.core.jobs import Job, Update, gathered, part
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.questions.representative_size import spread
+from trainsize_engine.questions.representative_size.cells import (
+    Cells,
+    cell_of_rows,
+    choose_columns,
+    pool,
+)
+from trainsize_engine.questions.representative_size.samples import GrowingSamples
+from trainsize_engine.reading.table import Column
+
+_POINTS = 40
+# Samples grow through this many sizes, then start afresh. A stopped sweep resumes there.
+_CHAIN = 64
+
+
+class SweepVerdict(StrEnum):
+    SETTLED = "settled"
+    NOT_SETTLED = "not-settled"
+    CANNOT_ANSWER = "cannot-answer"
+
+
+@dataclass(frozen=True)
+class SweepSettings:
+    """With several outlier thresholds, each gets a curve and the first gives the answer."""
+
+    columns: tuple[str, ...] | None = None
+    bins: int = 4
+    outlier_thresholds: tuple[float, ...] = (0.001,)
+    tolerance: float = 0.005
+    samples: int = 1000
+    simulate: bool = True
+    sizes: tuple[int, ...] | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(2 <= self.bins <= 100, "Cut numbers into 2 to 100 ranges.", "bins")
+        require(
+            1 <= len(self.outlier_thresholds) <= 8
+            and all(0 <= value < 1 for value in self.outlier_thresholds),
+            "Give 1 to 8 outlier thresholds, each at least 0 and below 1.",
+            "outlier_thresholds",
+        )
+        require(
+            1e-5 <= self.tolerance < 1,
+            "The tolerance must be at least 0.00001 and below 1.",
+            "tolerance",
+        )
+        require(2 <= self.samples <= 10**6, "Draw 2 to 1,000,000 samples.", "samples")
+        check_sizes(self.sizes, most=10_000)
+        check_seed(self.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class SweepCurve:
+    """The sweep for one outlier threshold. `simulated` is NaN where not yet drawn.
+
+    The plateau and coverage sizes are facts about any two or more cells. They are an answer,
+    `size`, only if the cells describe the table.
+    """
+
+    outlier_threshold: float
+    cells: Cells
+    verdict: SweepVerdict
+    plateau_size: int | None
+    coverage_size: int | None
+    simulated: Floats
+
+    @property
+    def size(self) -> int | None:
+        if self.verdict is SweepVerdict.CANNOT_ANSWER:
+            return None
+        return max(self.plateau_size or 0, self.coverage_size or 0)
+
+    def exact(self, sizes: Floats | Ints) -> Floats:
+        return spread.exact_spread(self.cells.counts / self.cells.rows, sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    settings: SweepSettings
+    target: str | None
+    columns: tuple[str, ...]
+    sizes: Ints
+    curves: tuple[SweepCurve, ...]
+    rows_per_subject: float | None = None
+
+    @property
+    def main(self) -> SweepCurve:
+        return self.curves[0]
+
+
+def sweep(dataset: Dataset, settings: SweepSettings, earlier: Sweep | None = None) -> Job[Sweep]:
+    """The cells and points of `earlier`, on the same data, are kept if only ε differs."""
+    if earlier and replace(earlier.settings, tolerance=settings.tolerance) == settings:
+        curves = tuple(
+            _curve(
+                c.cells, c.outlier_threshold, settings.tolerance, c.simulated, not c.plateau_size
+            )
+            for c in earlier.curves
+        )
+        result = replace(earlier, settings=settings, curves=curves)
+    else:
+        result = yield from part(exact_sweep(dataset, settings), 0, 0.1)
+    return (yield from part(simulate(result), 0.1, 1)) if settings.simulate else result
+
+
+def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
+    """The answer and its exact curve, with no simulated points yet."""
+    columns = yield from part(sweep_columns(dataset, settings), 0, 0.7)
+    counts = np.bincount((yield from part(cell_of_rows(dataset, columns, settings.bins), 0.7, 1)))
+    rows = len(dataset.used_rows)
+    sizes = np.unique(settings.sizes or geometric_sizes(np.clip(rows // 100, 2, 100), rows))
+    target = dataset.target
+    # With the target alone, the sweep would say nothing about the table.
+    is_bare = settings.columns is None and columns == [target]
+    undrawn = np.full(len(sizes), np.nan)
+    curves = tuple(
+        _curve(pool(counts, threshold), threshold, settings.tolerance, undrawn, is_bare)
+        for threshold in settings.outlier_thresholds
+    )
+    names = tuple(column.name for column in columns)
+    predicted = None if target is None else target.name
+    return Sweep(settings, predicted, names, sizes, curves, dataset.rows_per_subject)
+
+
+def simulate(result: Sweep) -> Job[Sweep]:
+    """Add the simulated points to each curve that has a plateau."""
+    settings, sizes = result.settings, result.sizes.tolist()
+    for at, curve in enumerate(result.curves):
+        undrawn = np.flatnonzero(np.isnan(curve.simulated))
+        if curve.plateau_size is None or not len(undrawn):
+            continue
+        yield Update(at / len(result.curves), "Drawing samples", result)
+        for step in range(undrawn[0] - undrawn[0] % _CHAIN, len(sizes)):
+            if step % _CHAIN == 0:
+                samples = GrowingSamples(curve.cells.counts, settings.samples, settings.seed, at)
+            size = sizes[step]
+            progress = Update((at + step / len(sizes)) / len(result.curves), "Drawing samples")
+            values = yield from gathered(samples.grow(size), progress)
+            simulated = result.curves[at].simulated.copy()
+            simulated[step] = np.concatenate(values).std(ddof=1)
+            curves = list(result.curves)
+            curves[at] = replace(curve, simulated=simulated)
+            result = replace(result, curves=tuple(curves))
+            yield replace(progress, partial=result)
+    return result
+
+
+def geometric_sizes(first: int, last: int, points: int = _POINTS) -> list[int]:
+    return sorted({round(size) for size in np.geomspace(min(first, last), last, points)})
+
+
+def sweep_columns(dataset: Dataset, settings: SweepSettings) -> Job[list[Column]]:
+    """The target, and the columns that the user named or the program chooses."""
+    if settings.columns is None:
+        check_learnable(dataset, needs_target=False)
+        return (yield from choose_columns(dataset, settings.bins, settings.outlier_thresholds[0]))
+    named = [dataset.table.column(name) for name in settings.columns]
+    return list(dict.fromkeys([*dataset.with_role(Role.TARGET), *named]))
+
+
+def _curve(
+    cells: Cells, threshold: float, tolerance: float, simulated: Floats, is_bare: bool
+) -> SweepCurve:
+    if len(cells.counts) < 2 or cells.lone_rows > cells.rows / 2 or is_bare:
+        return SweepCurve(threshold, cells, SweepVerdict.CANNOT_ANSWER, None, None, simulated)
+    shares = cells.counts / cells.rows
+    plateau, coverage = spread.plateau_size(shares, tolerance), spread.coverage_size(shares)
+    fits = max(plateau, coverage) <= cells.rows
+    verdict = SweepVerdict.SETTLED if fits else SweepVerdict.NOT_SETTLED
+    if cells.pooled_rows + cells.lone_rows > cells.rows / 2:
+        verdict = SweepVerdict.CANNOT_ANSWER
+    return SweepCurve(threshold, cells, verdict, plateau, coverage, simulated)

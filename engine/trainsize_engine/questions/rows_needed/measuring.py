@@ -1,0 +1,258 @@
+"""Measure learning curves, spending fits where they can change the answer."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.execution.workers import Failure, Shared, Workers
+from trainsize_engine.features.problem import Problem, make_problem
+from trainsize_engine.models.base import Work
+from trainsize_engine.models.registry import MODELS
+from trainsize_engine.questions.rows_needed import sizes as plan
+from trainsize_engine.questions.rows_needed.curves import Curve, Curves, CurveSettings
+from trainsize_engine.questions.rows_needed.trial import ROUND, Trial, TrialScores, run_trial
+from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge, smooth
+from trainsize_engine.stats.overlap import corrected_mean
+
+_MOST_VALUES = 40_000_000  # of a larger table, a random part is used
+_MOST_REPEATS = 60
+_ALWAYS_UP_TO = 50_000  # rows; beyond this, a curve grows only while it still rises
+_QUICK_FIT = 1.5  # estimated seconds; a slower fit is made only if it can matter
+_REFINING_BUDGET = 30.0  # estimated seconds of one core for repeats beyond the first round
+
+
+def measure_curves(
+    dataset: Dataset, settings: CurveSettings, workers: Workers, earlier: Curves | None = None
+) -> Job[Curves]:
+    """Fits that `earlier` holds for the same data are not made again."""
+    yield Update(0, "Preparing the rows")
+    columns = max(len(dataset.with_role(Role.FEATURE)), 1)
+    named_rows = 2 * max(settings.sizes or [0]) + (settings.test_rows or 0)
+    most_rows = max(_MOST_VALUES // columns, named_rows, 5000)
+    problem = make_problem(dataset, most_rows, settings.seed)
+    require(
+        problem.unit_count > 1,
+        "All rows are of one subject, so none is left to test on. Choose another subject column.",
+    )
+    with workers.share(problem) as shared:
+        run = _Run(dataset, problem, settings, workers, shared)
+        run.reuse(earlier)
+        yield from run.grow()
+        if settings.repeats is None:
+            yield from run.refine()
+    return replace(run.snapshot(), complete=True)
+
+
+def curve_seconds(dataset: Dataset, settings: CurveSettings, model: str) -> float:
+    """About how long the first repeats of one model's curve take, on one core."""
+    rows, classes = len(dataset.used_rows), len(dataset.require_classes().names)
+    largest, test_rows = min(rows - rows // ROUND, _ALWAYS_UP_TO), min(rows // ROUND, 10_000)
+    sizes = settings.sizes or [largest >> halvings for halvings in range(8)]
+    works = (Work.of(dataset.levels, classes, size, test_rows) for size in sizes)
+    return (settings.repeats or ROUND) * sum(map(MODELS[model].seconds, works))
+
+
+class _Run:
+    """The scores so far, and the choice of what to fit next. It never looks at a clock."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        problem: Problem,
+        settings: CurveSettings,
+        workers: Workers,
+        shared: Shared,
+    ) -> None:
+        self.problem, self.settings, self.workers, self.shared = problem, settings, workers, shared
+        self.scorer = problem.scorer(settings.metric)
+        self.test_rows = plan.choose_test_rows(problem, settings, self.scorer)
+        self.sizes = plan.choose_sizes(problem, settings, self.test_rows)
+        self.repeats = settings.repeats or (ROUND if len(problem) <= _ALWAYS_UP_TO else 3)
+        models = tuple(dict.fromkeys(settings.models))
+        shape = (settings.repeats or _MOST_REPEATS, len(self.sizes))
+        names = dataset.require_classes().names
+        self.curves = Curves(
+            settings,
+            self.scorer.metric,
+            len(dataset.used_rows),
+            len(problem),
+            self.test_rows,
+            dataset.subjects,
+            self.sizes,
+            {name: Curve(np.full(shape, np.nan), np.full(shape, np.nan)) for name in models},
+            np.full(shape[0], np.nan),
+            models,
+            positive=names[problem.positive] if len(names) == 2 else None,
+            unscored=tuple(n for at, n in enumerate(names) if at not in self.scorer.scored),
+            obstacle=plan.find_obstacle(problem, names),
+        )
+        self.seconds = {
+            name: [
+                MODELS[name].seconds(
+                    Work.of(problem.examples.levels, len(names), size, self.test_rows)
+                )
+                for size in self.sizes.tolist()
+            ]
+            for name in models
+        }
+        self.shown = 0.0
+        self.earlier: Curves | None = None
+
+    def reuse(self, earlier: Curves | None) -> None:
+        def basis(curves: Curves) -> tuple[object, ...]:
+            return curves.metric, curves.sampled_rows, curves.test_rows, curves.settings.seed
+
+        if earlier is not None and basis(earlier) == basis(self.curves):
+            self.earlier = earlier
+
+    def snapshot(self) -> Curves:
+        kept = slice(self.repeats)
+        by_model = {
+            name: Curve(curve.test[kept].copy(), curve.train[kept].copy())
+            for name, curve in self.curves.by_model.items()
+        }
+        return replace(self.curves, by_model=by_model, guessing=self.curves.guessing[kept].copy())
+
+    def grow(self) -> Job[None]:
+        """The first repeats: all quick fits together, then a size at a time."""
+        is_exact = self.settings.sizes is not None and self.settings.repeats is not None
+        steps = range(len(self.sizes))
+        reach = {
+            name: sum(
+                is_exact or at < 3 or (self.sizes[at] <= _ALWAYS_UP_TO and costs[at] <= _QUICK_FIT)
+                for at in steps
+            )
+            for name, costs in self.seconds.items()
+        }
+        repeats = range(self.repeats)
+        quick = [
+            (name, r, at) for r in repeats for at in steps for name in reach if at < reach[name]
+        ]
+        yield from self._fit(quick, self._seconds_left(reach))
+        for at in range(min(reach.values()), len(self.sizes)):
+            self._keep([name for name in self.curves.contenders if self._may_matter(name, at)])
+            behind = [name for name in self.curves.contenders if reach[name] <= at]
+            if len(behind) == len(self.curves.contenders) and self._has_levelled_off():
+                self.curves = replace(self.curves, levelled_off=True)
+                return
+            reach |= dict.fromkeys(behind, at + 1)
+            yield from self._fit(
+                [(name, r, at) for name in behind for r in repeats], self._seconds_left(reach)
+            )
+
+    def refine(self) -> Job[None]:
+        """More rounds for the models near the top, until the answer is steady."""
+        budget, reach = _REFINING_BUDGET, self.curves.reach
+        while (answer := judge(self.snapshot())) and not self.curves.obstacle:
+            wanted = min(self._repeats_wanted(answer), _MOST_REPEATS)
+            if wanted <= self.repeats:
+                return
+            near = [name for name in self.curves.contenders if self._is_near(name, answer)]
+            added = range(self.repeats, (self.repeats // ROUND + 1) * ROUND)
+            each = sum(sum(self.seconds[name][:reach]) for name in near)
+            budget -= each * len(added)
+            if budget < 0:
+                return
+            self._keep(near)
+            self.repeats = added.stop
+            later = min(each * (wanted - added.stop), budget)
+            fits = [(name, r, at) for r in added for at in reversed(range(reach)) for name in near]
+            yield from self._fit(fits, max(later, 0))
+
+    def _fit(self, fits: Sequence[tuple[str, int, int]], seconds_after: float) -> Job[None]:
+        trials = []
+        for name, repeat, at in fits:
+            size = int(self.sizes[at])
+            trial = Trial(name, repeat, size, self.test_rows, self.scorer, self.settings.seed)
+            if known := self.earlier and self.earlier.known(name, repeat, size):
+                self._record(trial, TrialScores(*known))
+            else:
+                trials.append(trial)
+        if not trials:
+            return
+        yield Update(self.shown, "Training models", self.snapshot())
+        shown, done = self.shown, 0.0
+        total = sum(map(self._seconds, trials)) + seconds_after
+        with closing(self.workers.run(run_trial, self.shared, trials)) as arrivals:
+            for finished in arrivals:
+                for trial, scores in finished:
+                    done += self._seconds(trial)
+                    if isinstance(scores, Failure):
+                        self._fail(trial.model, scores.reason)
+                    else:
+                        self._record(trial, scores)
+                self.shown = shown + (0.97 - shown) * done / total
+                yield Update(self.shown, "Training models", self.snapshot() if finished else None)
+
+    def _seconds(self, trial: Trial) -> float:
+        return self.seconds[trial.model][np.searchsorted(self.sizes, trial.size)]
+
+    def _record(self, trial: Trial, scores: TrialScores) -> None:
+        curve, at = self.curves.by_model[trial.model], np.searchsorted(self.sizes, trial.size)
+        curve.test[trial.repeat, at], curve.train[trial.repeat, at] = scores.test, scores.train
+        self.curves.guessing[trial.repeat] = scores.guessing
+
+    def _fail(self, name: str, reason: str) -> None:
+        self.curves = replace(self.curves, failures={name: reason} | self.curves.failures)
+        self._keep([other for other in self.curves.contenders if other != name])
+        if not self.curves.contenders:
+            raise InputError(f"{MODELS[name].label} could not be trained: {reason}.")
+
+    def _keep(self, names: Sequence[str]) -> None:
+        self.curves = replace(self.curves, contenders=tuple(names))
+
+    def _seconds_left(self, reach: dict[str, int]) -> float:
+        """A guess at the growth still to come: two more sizes of the quickest costly model."""
+        ahead = [sum(self.seconds[name][reach[name] :][:2]) for name in self.curves.contenders]
+        return self.repeats * float(np.median(ahead))
+
+    def _may_matter(self, name: str, at: int) -> bool:
+        """Whether a model that lacks size `at` could get near the top if it kept its pace."""
+        curves = self.curves.by_model
+        own = smooth(curves[name].mean())
+        if curves[name].reach > at or len(own) < 3:
+            return True
+        best = max(curves[other].mean().max(initial=0) for other in self.curves.contenders)
+        pace = max(own[-1] - own[-2], (own[-1] - own[-3]) / 2)
+        doublings = min(np.log2(self.sizes[-1] / self.sizes[len(own) - 1]), 3)
+        top = curves[name].mean().max()
+        return bool(top + pace * doublings >= best - self.settings.within)
+
+    def _has_levelled_off(self) -> bool:
+        """Whether the doublings that remain, at the present pace, could not add up to δ/2."""
+        reach = self.curves.reach
+        if reach < 3 or self.sizes[reach - 1] < _ALWAYS_UP_TO / 2:
+            return False
+        answer = judge(self.snapshot())
+        if answer is None or answer.verdict is not Verdict.ENOUGH:
+            return False
+        doublings = min(np.log2(self.curves.rows / answer.largest), 3)
+        for name in self.curves.contenders:
+            own = smooth(self.curves.by_model[name].mean())
+            pace = max(own[-1] - own[-2], (own[-1] - own[-3]) / 4)
+            if own[-1] + pace * doublings > answer.best_score + self.settings.within / 2:
+                return False
+        return True
+
+    def _is_near(self, name: str, answer: Answer) -> bool:
+        curves, top = self.curves.by_model, self.curves.reach - 1
+        behind = curves[answer.best_model].test[:, top] - curves[name].test[:, top]
+        behind = behind[~np.isnan(behind)]
+        if name == answer.model or not len(behind):
+            return name == answer.model
+        return corrected_mean(behind, 0).bound(0.025) < self.settings.within
+
+    def _repeats_wanted(self, answer: Answer) -> int:
+        within = self.settings.within
+        if answer.verdict is Verdict.NO_SIGNAL:
+            return 3 * ROUND
+        if answer.verdict is Verdict.CANNOT_TELL:
+            return 8 * ROUND
+        # The further the gain is from δ, the less its exact value matters.
+        allowed = max(within / 8, (answer.gain.mean - within) / 4)
+        return int(np.ceil(answer.repeats * (answer.wobble / allowed) ** 2))

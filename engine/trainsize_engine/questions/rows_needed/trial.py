@@ -1,0 +1,62 @@
+"""One point of a learning curve: train on a sample, and score on rows outside it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Ints, stream
+from trainsize_engine.features.problem import Problem
+from trainsize_engine.models.registry import MODELS
+from trainsize_engine.stats.scores import Scorer
+from trainsize_engine.stats.splits import Ring, shuffle_ring
+
+ROUND = 5  # repeats whose test rows are different fifths of one shuffle
+_TRAINING_ROWS_SCORED = 500
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: str
+    repeat: int
+    size: int
+    test_rows: int
+    scorer: Scorer
+    seed: int
+
+
+@dataclass(frozen=True)
+class TrialScores:
+    test: float
+    train: float
+    guessing: float
+
+
+def split(problem: Problem, trial: Trial) -> tuple[Ints, Ints]:
+    """Training and test rows. Within a repeat, each sample holds the smaller ones."""
+    round_number, fold = divmod(trial.repeat, ROUND)
+    ring = _ring(problem, trial.seed, round_number)
+    start = ring.after(0, fold * len(problem) / ROUND) if fold else 0
+    middle = min(ring.after(start, trial.test_rows), start + ring.units - 1)
+    end = min(ring.after(middle, trial.size), start + ring.units)
+    return ring.rows(middle, end), ring.rows(start, middle)
+
+
+def run_trial(problem: Problem, trial: Trial) -> TrialScores:
+    train_rows, test_rows = split(problem, trial)
+    train, test = problem.examples.take(train_rows), problem.examples.take(test_rows)
+    seed = int(stream(trial.seed, trial.repeat, trial.size).integers(2**31))
+    predict = MODELS[trial.model].train(train, seed=seed)
+    seen = slice(_TRAINING_ROWS_SCORED if trial.repeat < ROUND else 0)
+    probabilities = predict(np.concatenate([test.inputs, train.inputs[seen]]))
+    on_test, on_train = np.split(probabilities, [len(test_rows)])
+    return TrialScores(
+        trial.scorer(test.labels, on_test),
+        trial.scorer(train.labels[seen], on_train) if len(on_train) else np.nan,
+        trial.scorer.guessing(test.labels, int(problem.class_counts.argmax())),
+    )
+
+
+@lru_cache(maxsize=2)
+def _ring(problem: Problem, seed: int, round_number: int) -> Ring:
+    return shuffle_ring(problem.examples.labels, problem.units, stream(seed, round_number))

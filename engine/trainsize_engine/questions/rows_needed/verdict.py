@@ -1,0 +1,170 @@
+"""Read the answer off the learning curves."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Floats, Ints, stream
+from trainsize_engine.core.words import round_up
+from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.stats.overlap import MeanEstimate, corrected_mean, inflation
+
+_DRAWS = 400
+_LIKELY = (0.1, 0.9)
+_SIGNAL_P, _NO_SIGNAL_P = 0.01, 0.25
+_FEWEST_REPEATS = 2
+
+
+class Verdict(StrEnum):
+    ENOUGH = "enough"
+    MORE_HELPS = "more-helps"
+    CANNOT_TELL = "cannot-tell"
+    NO_SIGNAL = "no-signal"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a set of models says.
+
+    `gain` is what the last doubling of the rows gained. `rows` is the least size within δ of
+    `best_score`, reached by `model` with `score`; it is a recommendation only if the verdict is
+    "enough". `wobble` is how far new repeats could still move the loss at that size.
+    """
+
+    verdict: Verdict
+    largest: int
+    best_model: str
+    best_score: float
+    gain: MeanEstimate
+    signal_p: float
+    model: str
+    rows: int
+    likely: tuple[int, int]
+    score: float
+    wobble: float
+    repeats: int
+
+    @property
+    def recommended(self) -> int | None:
+        return self.rows if self.verdict is Verdict.ENOUGH else None
+
+    @property
+    def has_signal(self) -> bool:
+        return self.signal_p <= _SIGNAL_P
+
+
+def smooth(scores: Floats) -> Floats:
+    """The closest non-decreasing curves, along the last axis (isotonic regression)."""
+    size = scores.shape[-1]
+    sums = np.concatenate([np.zeros_like(scores[..., :1]), scores.cumsum(axis=-1)], axis=-1)
+    fitted = np.full_like(scores, -np.inf)
+    for first in range(size):
+        means = (sums[..., first + 1 :] - sums[..., first, None]) / np.arange(1, size - first + 1)
+        least_ahead = np.minimum.accumulate(means[..., ::-1], axis=-1)[..., ::-1]
+        fitted[..., first:] = np.maximum(fitted[..., first:], least_ahead)
+    return fitted
+
+
+def score_at(scores: Floats, sizes: Ints, rows: float) -> Floats:
+    """Interpolate along the last axis, linearly in the logarithm of the size."""
+    place = float(np.interp(np.log(rows), np.log(sizes), np.arange(len(sizes))))
+    low, high = int(place), min(int(place) + 1, len(sizes) - 1)
+    return scores[..., low] + (place - low) * (scores[..., high] - scores[..., low])
+
+
+def size_reaching(smoothed: Floats, sizes: Ints, wanted: Floats) -> Floats:
+    """Where non-decreasing curves first reach `wanted`; infinite if they never do."""
+    above = np.minimum((smoothed < wanted[..., None]).sum(axis=-1), len(sizes) - 1)
+    below = np.maximum(above - 1, 0)
+    low, high = (np.take_along_axis(smoothed, at[..., None], -1)[..., 0] for at in (below, above))
+    share = np.clip((wanted - low) / np.maximum(high - low, 1e-12), 0, 1)
+    rows = sizes[below] * (sizes[above] / sizes[below]) ** share
+    return np.where(smoothed[..., -1] >= wanted, rows, np.inf)
+
+
+def judge(curves: Curves, only: str | None = None) -> Answer | None:
+    """The answer of the contenders, or of one model. None before any has a whole repeat."""
+    reach = curves.reach if only is None else curves.by_model[only].reach
+    names = [only] if only else [n for n in curves.contenders if curves.by_model[n].reach == reach]
+    if not reach or not names:
+        return None
+    repeats = np.flatnonzero(~np.isnan(curves.guessing))
+    for name in names:
+        repeats = np.intersect1d(repeats, curves.by_model[name].whole_repeats(reach))
+    if not len(repeats):
+        return None
+    sizes, within, overlap = curves.sizes[:reach], curves.settings.within, curves.test_over_train
+    scores = np.array([curves.by_model[name].test[repeats, :reach] for name in names])
+    smoothed = smooth(scores.mean(axis=1))
+    best = int(smoothed[:, -1].argmax())
+    top = scores[best, :, -1]
+
+    def loss_at(rows: float) -> tuple[int, float, Floats]:
+        """The best model at a size, its smoothed loss, and each repeat's loss."""
+        reached = score_at(smoothed, sizes, rows)
+        model = int(reached.argmax())
+        loss = float(smoothed[best, -1] - reached[model])
+        return model, loss, top - score_at(scores[model], sizes, rows)
+
+    _, last_gain, gains = loss_at(sizes[-1] / 2)
+    noise = corrected_mean(gains, overlap)
+    gain = MeanEstimate(last_gain, noise.error, noise.df)
+    lead = corrected_mean(top - curves.guessing[repeats], overlap)
+    signal_p = min(1, lead.p_greater() * (1 if only else len(curves.by_model)))
+
+    # A size whose measured loss is exactly δ would really lose more half of the time.
+    at_the_edge = loss_at(float(_least_size(smoothed, sizes, within)))[2]
+    allowed = within - min(corrected_mean(at_the_edge, overlap).error, within / 4)
+    rows = min(round_up(float(_least_size(smoothed, sizes, allowed))), int(sizes[-1]))
+    model, loss, losses = loss_at(rows)
+    low, high = np.quantile(_least_size(_plausible(scores, overlap), sizes, allowed), _LIKELY)
+    likely = min(round_up(low), rows), max(min(round_up(high), int(sizes[-1])), rows)
+
+    spans_a_doubling = sizes[0] <= 0.55 * sizes[-1]
+    if curves.obstacle or len(repeats) < _FEWEST_REPEATS:
+        verdict = Verdict.CANNOT_TELL
+    elif signal_p > _NO_SIGNAL_P or lead.mean < within:
+        # With very few rows, even a large lead can be chance. That is no proof of no signal.
+        verdict = Verdict.CANNOT_TELL if lead.mean > 0.1 else Verdict.NO_SIGNAL
+    elif signal_p > _SIGNAL_P or not spans_a_doubling:
+        verdict = Verdict.CANNOT_TELL
+    else:
+        verdict = _by_gain(gain, within)
+    return Answer(
+        verdict,
+        int(sizes[-1]),
+        names[best],
+        float(smoothed[best, -1]),
+        gain,
+        signal_p,
+        names[model],
+        rows,
+        likely,
+        float(smoothed[best, -1]) - loss,
+        corrected_mean(losses if last_gain < within else gains, 0).error,
+        len(repeats),
+    )
+
+
+def _by_gain(gain: MeanEstimate, within: float) -> Verdict:
+    """A gain must stand clear of nothing, and its absence clear of twice δ."""
+    if gain.mean >= within:
+        return Verdict.MORE_HELPS if gain.bound(0.2) > 0 else Verdict.CANNOT_TELL
+    return Verdict.ENOUGH if gain.bound(0.8) < 2 * within else Verdict.CANNOT_TELL
+
+
+def _least_size(smoothed: Floats, sizes: Ints, within: float) -> Floats:
+    """The least size at which some model (the last axis but one) is within δ of the best."""
+    wanted = smoothed[..., -1].max(axis=-1, keepdims=True) - within
+    least: Floats = size_reaching(smoothed, sizes, wanted).min(axis=-1)
+    return least
+
+
+def _plausible(scores: Floats, test_over_train: float) -> Floats:
+    """Smoothed mean curves as another table of this size might give them."""
+    repeats = scores.shape[1]
+    mean = scores.mean(axis=1)
+    weights = stream(0).standard_normal((_DRAWS, repeats))
+    weights *= inflation(repeats, test_over_train) / np.sqrt(max(repeats - 1, 1))
+    return smooth(mean + np.einsum("dr,mrs->dms", weights, scores - mean[:, None]))

@@ -1,0 +1,1 @@
+"""The same question on a simulated population, and the paper's experiment."""

@@ -1,1 +1,0 @@
-"""From results to cards, and from cards to text, figures and files."""
