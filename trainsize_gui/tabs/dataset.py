@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -97,7 +98,7 @@ class DatasetTab(QWidget):
             )
         self.title.setText(words.shortened(table.name, 45))
         self.aim.setText(f"{size_in_words(table)}. {aim}")
-        notes = [f"•  {note.text}" for note in dataset.notes]
+        notes = [f"•  {note}" for note in dataset.notes]
         more = [f"… and {len(notes) - _MOST_NOTES:,} more."] if len(notes) > _MOST_NOTES else []
         self.notes.setText("\n".join([*notes[:_MOST_NOTES], *more]))
         self.bars.show_classes(dataset.classes)
@@ -122,10 +123,12 @@ class DatasetTab(QWidget):
             self.banner.hide()
             return
         answers: dict[str, Callable[[], object]] = {}
-        for value, text in (DECIMAL_MARKS if doubt.asks == "decimal" else DATE_ORDERS).items():
-            options = replace(dataset.table.options, **{doubt.asks: value})  # type: ignore[arg-type]
+        usual: dict[str, dict[Any, str]] = {"decimal": DECIMAL_MARKS, "day_first": DATE_ORDERS}
+        offered = usual.get(doubt.asks) or {value: text for text, value in doubt.answers.items()}
+        for value, text in offered.items():
+            options = replace(dataset.table.options, **{doubt.asks: value})
             answers[text] = partial(self.settings.reread, options)
-        self.banner.say(doubt.text, answers if dataset.table.can_be_read_again else {})
+        self.banner.say(str(doubt), answers if dataset.table.can_be_read_again else {})
 
     def _choose_role(self, name: str, role: Role) -> None:
         self._workspace.choose(with_role(self._workspace.choices, name, Role(role)))

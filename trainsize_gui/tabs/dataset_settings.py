@@ -135,7 +135,6 @@ class DatasetSettings(QWidget):
                 "Text encoding",
                 TextField(TEXT, "Automatic", True),
                 "If letters look wrong, try cp1250, cp1251, shift_jis or gbk.",
-                is_text,
             )
             form.add("merge_case", "", SwitchField("Yes and YES are one label"), "")
 
@@ -146,13 +145,14 @@ class DatasetSettings(QWidget):
         )
 
     def _choose_classes(self, path: str) -> None:
-        reset: dict[str, Any] = {"merged": {}, "positive": None} if path == "cut_into" else {}
+        reset: dict[str, Any] = (
+            {"merged": {}, "positive": None, "cut_at": None} if path == "cut_into" else {}
+        )
         self._change(**{path: self.classes.field(path).value(), **reset})
 
     def _merge(self) -> None:
         source, into = self.merge_from.value(), self.merge_into.value()
-        merged = {k: into if v == source else v for k, v in self._workspace.choices.merged.items()}
-        self._change(merged={source: into, **merged}, positive=None)
+        self._change(merged={**self._workspace.choices.merged, source: into}, positive=None)
 
     def _change(self, **changes: object) -> None:
         """Class choices belong to one target, so a proposed target is fixed along with them."""

@@ -12,7 +12,7 @@ from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.growth import with_appended_rows
 from trainsize_engine.dataset.joining import with_rows_of
 from trainsize_engine.questions.collecting.run import Collecting
-from trainsize_engine.reading.loading import UNFINISHED, read_file
+from trainsize_engine.reading.loading import UNFINISHED
 from trainsize_gui.widgets.basics import button, column, label
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.worker import Outcome, Runner
@@ -109,12 +109,13 @@ class MoreRows(QWidget):
             return
 
         def job() -> Job[Dataset]:
-            batch = yield from read_file(path)
+            joined = yield from with_rows_of(dataset, path)
+            *earlier, added = joined.table.batches
             require(
-                batch.checksum not in (dataset.table.checksum, *dataset.table.batches),
+                added not in earlier,
                 f"The rows of {words.quoted(path.name)} are in the table already.",
             )
-            return with_rows_of(dataset, batch)
+            return joined
 
         self._base = dataset
         self.message.setText("Reading…")

@@ -39,7 +39,8 @@ def target_sentence(dataset: Dataset) -> str:
     )
 
 
-def dataset_cards(dataset: Dataset, brief: bool = False) -> list[Card]:
+def dataset_cards(dataset: Dataset, brief: bool = False, examples: bool = False) -> list[Card]:
+    """The `examples` of notes quote cells."""
     table = dataset.table
     columns = CardTable(
         ("Column", "Kind", "Role", "Missing", "Distinct"),
@@ -48,7 +49,7 @@ def dataset_cards(dataset: Dataset, brief: bool = False) -> list[Card]:
             for c in table.columns
         ),
     )
-    sentences = (target_sentence(dataset), *(note.text for note in dataset.notes))
+    sentences = (target_sentence(dataset), *(str(n) if examples else n.text for n in dataset.notes))
     cards = [
         Card(
             "data",

@@ -51,7 +51,7 @@ def dataset_summary(dataset: Dataset) -> Summary:
             }
             for column in dataset.table.columns
         ],
-        "notes": [*filter(None, [dataset.target_fault]), *(note.text for note in dataset.notes)],
+        "notes": [*filter(None, [dataset.target_fault]), *map(str, dataset.notes)],
     }
 
 

@@ -1,7 +1,9 @@
 """Numbers and lists as they appear in sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from trainsize_engine.core.errors import InputError
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
@@ -59,3 +61,18 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(round(seconds), 1)} s"
     return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def matching(name: str, known: Collection[str]) -> str | None:
+    """The known name that is spelled so, or else the only one that differs just in letter case."""
+    if name in known:
+        return name
+    alike = [each for each in known if each.casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find(name: str, known: Collection[str], kind: str) -> str:
+    found = matching(name, known)
+    if found is None:
+        raise InputError(f"There is no {kind} {quoted(name)}; choose among {names(known, 12)}.")
+    return found

@@ -1,5 +1,6 @@
 """Turn the target column into classes."""
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -69,35 +70,40 @@ def target_fault(target: Column, choices: Choices) -> str | None:
     return None
 
 
+def class_edges(target: Column, choices: Choices) -> tuple[float, ...] | None:
+    """Where the target is cut, if it is."""
+    if not choices.cut_into:
+        return None
+    require(2 <= choices.cut_into <= 10, "Cut the target into 2 to 10 classes.", "cut_into")
+    require(target.is_numeric, f"{words.quoted(target.name)} holds no numbers to cut.", "cut_into")
+    return choices.cut_at or tuple(quantile_edges(target.values, choices.cut_into).tolist())
+
+
+def class_after_merging(levels: Sequence[str], merged: Mapping[str, str]) -> dict[str, str]:
+    """Each level's class. A class that others were merged into may itself be merged on."""
+    joined = {level: level for level in levels}
+    for source, into in merged.items():
+        source = words.find(source, [*dict.fromkeys([*joined, *joined.values()])], "class")
+        old, new = joined.get(source, source), joined.get(words.matching(into, levels) or "", into)
+        joined = {level: new if name == old else name for level, name in joined.items()}
+    return joined
+
+
 def make_classes(target: Column, choices: Choices) -> Classes:
-    if choices.cut_into and target.is_numeric:
-        require(2 <= choices.cut_into <= 10, "Cut the target into 2 to 10 classes.", "cut_into")
-        levels, codes = _cut(target, choices.cut_into)
-    else:
-        levels, codes = target.level_names(), target.codes()
-    for name in choices.merged:
-        _find(name, levels)
-    renamed = [choices.merged.get(level, level) for level in levels]
-    names = list(dict.fromkeys(renamed))
-    codes = np.array([*map(names.index, renamed), -1], np.int16)[codes]
+    edges = class_edges(target, choices)
+    levels, codes = (target.level_names(), target.codes()) if edges is None else _cut(target, edges)
+    joined = class_after_merging(levels, choices.merged)
+    names = list(dict.fromkeys(joined.values()))
+    codes = np.array([*(names.index(joined[level]) for level in levels), -1], np.int16)[codes]
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     # The rarest class that can be scored is positive. On a tie it is the later name: yes, true, 1.
-    rarest = min(reversed(scorable(counts)), key=lambda at: counts[at], default=0)
-    positive = rarest if choices.positive is None else _find(choices.positive, names)
+    positive = min(reversed(scorable(counts)), key=lambda at: counts[at], default=0)
+    if choices.positive is not None:
+        positive = names.index(words.find(choices.positive, names, "class"))
     return Classes(tuple(names), codes, positive)
 
 
-def _find(name: str, names: list[str]) -> int:
-    folded = [known.casefold() for known in names]
-    require(
-        name.casefold() in folded,
-        f"There is no class {words.quoted(name)}; choose among {words.names(names)}.",
-    )
-    return names.index(name) if name in names else folded.index(name.casefold())
-
-
-def _cut(target: Column, parts: int) -> tuple[list[str], Ints]:
-    edges = quantile_edges(target.values, parts)
+def _cut(target: Column, edges: tuple[float, ...]) -> tuple[list[str], Ints]:
     ends = [target.spell(edge) for edge in edges]
     levels = ["all values"]
     if ends:

@@ -25,7 +25,7 @@ class Choices:
     """What the user decided. The program proposes everything else.
 
     `merged` renames classes, which joins those given one name. `cut_into` cuts a numeric
-    target into that many classes of about equal size.
+    target into that many classes of about equal size, or at `cut_at` once the cuts are fixed.
     """
 
     roles: dict[str, Role] = field(default_factory=dict)
@@ -35,13 +35,17 @@ class Choices:
     cut_into: int | None = None
     positive: str | None = None
     keep_duplicates_together: bool = True
+    cut_at: tuple[float, ...] | None = None
+
+    def without_classes(self) -> "Choices":
+        return replace(self, merged={}, cut_into=None, cut_at=None, positive=None)
 
     def fitted_to(self, table: Table) -> "Choices":
         """The choices that still apply once the file is read in another way."""
         names = {column.name for column in table.columns}
         roles = {name: role for name, role in self.roles.items() if name in names}
         kinds = {name: kind for name, kind in self.kinds.items() if name in names}
-        return replace(self, roles=roles, kinds=kinds, merged={}, positive=None)
+        return replace(self, roles=roles, kinds=kinds, merged={}, positive=None, cut_at=None)
 
 
 @dataclass(frozen=True, eq=False)

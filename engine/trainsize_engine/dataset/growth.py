@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from trainsize_engine.core import words
@@ -11,7 +11,7 @@ from trainsize_engine.core.errors import require
 from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.roles import arrange
-from trainsize_engine.reading.kinds import as_text_cells
+from trainsize_engine.dataset.schema import Schema
 from trainsize_engine.reading.loading import UNFINISHED, read_file
 from trainsize_engine.reading.table import Column
 
@@ -40,17 +40,9 @@ def with_appended_rows(dataset: Dataset) -> Job[Dataset]:
     if new.rows < old.rows:
         require(UNFINISHED in new.notes, f"{name} has lost its last row. {_KEPT}")
         return dataset
-    kinds = {c.name: c.kind for c in old.columns if c.distinct}
-    choices = replace(
-        dataset.choices, roles=dataset.roles, kinds=kinds, no_target=dataset.target is None
-    )
-    return replace(arrange(new, choices), reasons=dataset.reasons)
+    return replace(arrange(new, Schema.of(dataset).choices), reasons=dataset.reasons)
 
 
 def _same(old: Column, new: Column, rows: int) -> bool:
-    if old.is_numeric and new.is_numeric:
-        return np.array_equal(old.values[:rows], new.values[:rows], equal_nan=True)
-    first, second = (
-        as_text_cells(column.cells)[:rows].dictionary_decode() for column in (old, new)
-    )
+    first, second = (column.texts()[:rows].cast(pa.string()) for column in (old, new))
     return bool(pc.all(pc.equal(first, second), min_count=0).as_py())

@@ -1,74 +1,61 @@
-"""Put the rows of a second table under those of a data set."""
+"""Put the rows of a second file under those of a data set."""
 
 import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from trainsize_engine.core import words
-from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.dataset.roles import arrange
-from trainsize_engine.reading.kinds import as_text_cells, date_cells, read_column
-from trainsize_engine.reading.table import Column, Kind, Note, Table
+from trainsize_engine.dataset.schema import Schema
+from trainsize_engine.reading.readers.delimited import separator_note
+from trainsize_engine.reading.table import Column, Kind, Note, coded_text, date_cells
 
 
-def with_rows_of(dataset: Dataset, more: Table) -> Dataset:
-    """Columns are matched by name, and keep their kinds and roles. Ignored ones may be absent."""
-    table = dataset.table
-    theirs = {column.name.casefold(): column for column in more.columns}
-    theirs |= {column.name: column for column in more.columns}
-    if not (table.has_header and more.has_header) and len(more.columns) == len(table.columns):
-        theirs = {a.name: b for a, b in zip(table.columns, more.columns, strict=True)}
-    matched = {c.name: theirs.get(c.name) or theirs.get(c.name.casefold()) for c in table.columns}
-    lacking = [n for n, c in matched.items() if c is None and dataset.roles[n] is not Role.IGNORED]
-    require(
-        not lacking,
-        f"{words.quoted(more.name)} has no column {words.names(lacking)}. Use a file with the "
-        f"same columns as {words.quoted(table.name)}.",
-    )
-    columns = tuple(_joined(column, matched[column.name], table, more) for column in table.columns)
-    checksum = hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest()
-    classes = dataset.classes
-    choices = replace(
-        dataset.choices,
-        roles=dataset.roles,
-        no_target=dataset.target is None,
-        positive=classes.names[classes.positive]
-        if classes and not dataset.choices.cut_into
-        else None,
-    )
-    batches = (*(table.batches or [table.checksum]), more.checksum)
-    added = Note(f"Added {words.count(more.rows, 'row')} from {words.quoted(more.name)}.")
+def with_rows_of(dataset: Dataset, path: Path) -> Job[Dataset]:
+    """The joined table's `batches` end with the file's checksum, and its notes with the file's."""
+    table, schema = dataset.table, Schema.of(dataset)
+    more = yield from schema.read(path)
+    used = [column for column in more.columns if dataset.roles[column.name] is not Role.IGNORED]
+    name = words.quoted(more.name)
+    notes = [
+        Note(f"{name}: {note.text}", example=note.example)
+        for note in (*more.notes, *(note for column in used for note in column.notes))
+        if note != separator_note(more.separator or ",")
+    ]
     joined = replace(
         table,
-        columns=columns,
-        notes=(*table.notes, added),
+        columns=tuple(map(_joined, table.columns, more.columns)),
+        notes=(*table.notes, Note(f"Added {words.count(more.rows, 'row')} from {name}."), *notes),
         path=None,
         pasted=None,
-        checksum=checksum,
-        batches=batches,
+        checksum=hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest(),
+        batches=(*(table.batches or [table.checksum]), more.checksum),
     )
-    return replace(arrange(joined, choices), reasons=dataset.reasons)
+    return replace(arrange(joined, schema.choices), reasons=dataset.reasons)
 
 
-def _joined(ours: Column, theirs: Column | None, table: Table, more: Table) -> Column:
-    if theirs is None or not theirs.distinct:
-        added = pa.array(np.full(more.rows, np.nan))
-    elif ours.is_numeric:
-        options = replace(more.options, separator=more.separator)
-        try:
-            read = read_column(theirs.name, theirs.cells, options, more.decimal, ours.kind)
-        except InputError as error:
-            raise InputError(f"In {words.quoted(more.name)}: {error}") from error
-        added = pa.array(read.values)
-    else:
-        added = theirs.cells
-    if ours.is_numeric:
-        # Each file has its own spellings of numbers and dates, so their values are joined.
-        values = pa.concat_arrays([pa.array(ours.values), added])
-        cells = date_cells(values.to_numpy()) if ours.kind is Kind.DATE else values
-        return read_column(ours.name, cells, table.options, None, ours.kind)
-    cells = pa.chunked_array([as_text_cells(ours.cells), as_text_cells(added)]).combine_chunks()
-    return read_column(ours.name, cells, table.options, None, ours.kind)
+def _joined(ours: Column, theirs: Column) -> Column:
+    if not ours.distinct:
+        gaps = np.full(len(ours.values), np.nan if theirs.is_numeric else -1, theirs.values.dtype)
+        ours = replace(theirs, values=gaps, cells=ours.cells, missing=len(gaps))
+    values, added = np.concatenate([ours.values, theirs.values]), theirs.cells
+    if ours.is_numeric and ours.convention != theirs.convention:
+        # One column cannot hold two ways to write a number or a date.
+        added = date_cells(theirs.values)
+        if ours.kind is Kind.NUMBER:
+            added = coded_text(pa.array(theirs.values)).dictionary_decode()
+            added = pc.replace_substring(added, ".", ours.convention.decimal or ".")
+    return replace(
+        ours,
+        values=values,
+        labels=theirs.labels,
+        cells=pa.chunked_array(map(coded_text, (ours.cells, added))).combine_chunks(),
+        missing=ours.missing + theirs.missing,
+        distinct=len(np.unique(values[~np.isnan(values)])) if ours.is_numeric else theirs.distinct,
+    )

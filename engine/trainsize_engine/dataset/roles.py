@@ -13,14 +13,19 @@ from trainsize_engine.dataset.classes import SMALL_CLASS, make_classes, target_f
 from trainsize_engine.dataset.dataset import Choices, Classes, Dataset, Role
 from trainsize_engine.dataset.giveaways import find_giveaways
 from trainsize_engine.dataset.naming import is_subject_name
-from trainsize_engine.dataset.target import propose_target
-from trainsize_engine.reading.kinds import read_column
+from trainsize_engine.dataset.target import names_classes, propose_target
+from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column, Kind, Note, Table
 
 
 def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     choices = choices or Choices()
-    table = _with_kinds(table, choices)
+    kinds = {table.column(name).name: kind for name, kind in choices.kinds.items()}
+    table = table.with_columns(
+        read_as(table, column, kind)
+        for name, kind in kinds.items()
+        if (column := table.column(name)).kind is not kind
+    )
     roles = {table.column(name).name: role for name, role in choices.roles.items()}
     for single in (Role.TARGET, Role.GROUP):
         require(list(roles.values()).count(single) <= 1, f"Only one column can be the {single}.")
@@ -37,6 +42,13 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
         if proposal:
             propose(proposal[0].name, Role.TARGET, proposal[1])
     target = next((c for c in table.columns if roles.get(c.name) is Role.TARGET), None)
+    if (
+        target is not None
+        and not (choices.cut_into or target.name in kinds)
+        and names_classes(target)
+    ):
+        target = read_as(table, target, Kind.CATEGORY)
+        table = table.with_columns([target])
     classes, fault = (None, None) if target is None else _classes(target, choices)
     labels = None if classes is None or fault else classes.codes
 
@@ -59,7 +71,16 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
         notes += _class_notes(target, classes)
     units, subjects, copies = _units(table, roles, choices, labels, notes)
     return Dataset(
-        table, choices, roles, reasons, classes, fault, units, subjects, copies, tuple(notes)
+        table,
+        choices,
+        roles=roles,
+        reasons=reasons,
+        classes=classes,
+        target_fault=fault,
+        units=units,
+        subjects=subjects,
+        copies=copies,
+        notes=tuple(notes),
     )
 
 
@@ -71,25 +92,13 @@ def with_role(choices: Choices, name: str, role: Role) -> Choices:
         if kept is not role or role in (Role.FEATURE, Role.IGNORED)
     }
     if role is Role.TARGET or choices.roles.get(name) is Role.TARGET:
-        choices = replace(choices, no_target=False, merged={}, cut_into=None, positive=None)
+        choices = replace(choices.without_classes(), no_target=False)
     return replace(choices, roles={**roles, name: role})
 
 
 def without_target(choices: Choices) -> Choices:
     roles: dict[str, Role] = {n: r for n, r in choices.roles.items() if r is not Role.TARGET}
-    return replace(choices, roles=roles, no_target=True, merged={}, cut_into=None, positive=None)
-
-
-def _with_kinds(table: Table, choices: Choices) -> Table:
-    kinds = {table.column(name).name: kind for name, kind in choices.kinds.items()}
-    options = replace(table.options, separator=table.separator)
-    columns = tuple(
-        column
-        if kinds.get(column.name, column.kind) is column.kind
-        else read_column(column.name, column.cells, options, table.decimal, kinds[column.name])
-        for column in table.columns
-    )
-    return table if columns == table.columns else replace(table, columns=columns)
+    return replace(choices.without_classes(), roles=roles, no_target=True)
 
 
 def _classes(target: Column, choices: Choices) -> tuple[Classes | None, str | None]:

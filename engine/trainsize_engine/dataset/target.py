@@ -1,5 +1,6 @@
 """Propose the column to predict."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from trainsize_engine.core.arrays import cross, entropy
 from trainsize_engine.dataset.classes import is_measurement
 from trainsize_engine.dataset.naming import is_id_name, target_rank
 from trainsize_engine.reading.limits import MAX_CLASSES
-from trainsize_engine.reading.table import Column, Kind
+from trainsize_engine.reading.table import Column, Kind, coded_text
 
 
 def propose_target(columns: Sequence[Column], has_header: bool) -> tuple[Column, str] | None:
@@ -43,6 +44,19 @@ def propose_target(columns: Sequence[Column], has_header: bool) -> tuple[Column,
         ):
             return first, "it comes first and looks most like classes"
     return last, "it is the last column that holds classes"
+
+
+def names_classes(target: Column) -> bool:
+    """Whether reading a target as numbers would lose a class.
+
+    Codes such as 1.1 and 1.10 are two. "None" is one where no 0 says the same.
+    """
+    if target.kind is not Kind.NUMBER or target.distinct > MAX_CLASSES:
+        return False
+    spelled = {text.strip().casefold() for text in coded_text(target.cells).dictionary.to_pylist()}
+    if any(re.fullmatch(r"[1-9]\d*\.[1-3]0", text) and text[:-1] in spelled for text in spelled):
+        return True
+    return bool(spelled & {"none", "nil"}) and 0 not in target.values and not is_measurement(target)
 
 
 def _could_be_classes(column: Column) -> bool:

@@ -1,104 +1,80 @@
 """Gather a sheet's rows of text into named columns, a batch at a time."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from trainsize_engine.core import words
-from trainsize_engine.core.arrays import Floats
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.core.threads import in_threads
 from trainsize_engine.reading import spellings
 from trainsize_engine.reading.layout import Layout, find_layout
 from trainsize_engine.reading.limits import check_shape
-from trainsize_engine.reading.table import Kind, Note, ReadOptions
+from trainsize_engine.reading.table import Cells, Note, ReadOptions, coded_text
 
 # Rows of strings, null where a line ended early, and the share of the file read so far.
 Batches = Generator[tuple[pa.Table, float], None, None]
 
 _LONGEST_FOOTER = 40
-# In larger tables, plain numbers are kept as floats instead of as they were spelled.
-_CELLS_KEPT_AS_TEXT = 200_000
-_MISSING = sorted({s for m in spellings.MISSING_NUMBERS for s in (m, m.upper(), m.title())})
-_PROBED_CELLS = 200
-_PLAIN_NUMBER = re.compile(r"\s*-?[\d.]+([eE][+-]?\d+)?\s*")
-_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_PROBED_CELLS = 50
 
 
 @dataclass(frozen=True)
 class RawTable:
-    """What every reader returns: named columns of cells, and their kinds where the file says."""
+    """What every reader returns. The file lists the categories of the `declared` columns."""
 
     names: Sequence[str]
-    cells: Sequence[pa.Array]
+    cells: Sequence[Cells]
     notes: Sequence[Note] = ()
     has_header: bool = True
     sheets: Sequence[str] = ()
     sheet: str | None = None
     separator: str | None = None
     decimal: str | None = None
-    kinds: dict[int, Kind] = field(default_factory=dict)
+    declared: Collection[int] = ()
 
 
-class _Gatherer:
-    """One column's batches: floats while they are plain numbers, or else coded text."""
+def gather(batches: Batches, options: ReadOptions) -> Job[RawTable]:
+    """Find the table in a sheet and collect its columns.
 
-    def __init__(self, as_numbers: bool) -> None:
-        self.as_numbers = as_numbers
-        self.spoiled = False
-        self.chunks: list[pa.Array] = []
-        # It grows in place, where joining batches at the end would take twice the memory.
-        self.floats = bytearray()
-
-    def add(self, cells: pa.ChunkedArray) -> None:
-        if self.spoiled:
-            return
-        texts = cells.combine_chunks() if cells.num_chunks != 1 else cells.chunk(0)
-        if self.as_numbers:
-            numbers = _plain_numbers(texts, is_first=not self.floats)
-            if numbers is not None:
-                self.floats += numbers.data
-                return
-            self.as_numbers, self.spoiled, self.floats = False, bool(self.floats), bytearray()
-        if not self.spoiled:
-            self.chunks.append(pc.dictionary_encode(pc.fill_null(texts, "")))
-
-    def result(self) -> pa.Array:
-        if self.as_numbers:
-            return pa.array(np.frombuffer(self.floats))
-        chunks, self.chunks = self.chunks, []
-        return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks()
-
-
-def gather(batches: Callable[[], Batches], options: ReadOptions) -> Job[RawTable]:
-    """Find the table in a sheet and collect its columns."""
-    as_text: set[int] = set()
-    while True:
-        with closing(batches()) as reading:
-            sheet = _Sheet(reading, options)
-            pack = sheet.is_large and options.decimal != ","
-            gatherers = [_Gatherer(pack and at not in as_text) for at in range(sheet.width)]
-            for rows, fraction in sheet.data():
-                pairs = zip(gatherers, rows.columns, strict=True)
-                for _ in in_threads(lambda pair: pair[0].add(pair[1]), pairs, len(rows)):
-                    yield Update(fraction, f"Reading: {sheet.rows:,} rows")
-        spoiled = {at for at, gatherer in enumerate(gatherers) if gatherer.spoiled}
-        if not spoiled:
-            break
-        # Words turned up late in these columns, and the earlier spellings matter after all.
-        as_text |= spoiled
+    Words are dictionary-coded as they arrive. Numbers seldom repeat, and stay plain strings.
+    That is only a choice of storage: a column is read alike from either.
+    """
+    with closing(batches):
+        sheet = _Sheet(batches, options)
+        chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
+        for rows, fraction in sheet.data():
+            pairs = zip(chunks, rows.columns, strict=True)
+            for _ in in_threads(lambda pair: _store(*pair), pairs, len(rows)):
+                yield Update(fraction, f"Reading: {sheet.rows:,} rows")
     cells = []
-    for column in in_threads(_Gatherer.result, gatherers, sheet.rows):
+    for column in in_threads(_joined, chunks, sheet.rows):
         cells.append(column)
         yield Update(1, f"Reading: {sheet.rows:,} rows")
     return _named(sheet, cells)
+
+
+def _store(chunks: list[pa.Array], cells: pa.ChunkedArray) -> None:
+    texts = cells.combine_chunks() if cells.num_chunks != 1 else cells.chunk(0)
+    texts = pc.fill_null(texts, "") if texts.null_count else texts
+    if chunks:
+        is_plain = not pa.types.is_dictionary(chunks[0].type)
+    else:
+        is_plain = spellings.plain_numbers_or_gaps(texts[:_PROBED_CELLS]) is not None
+    chunks.append(texts if is_plain else pc.dictionary_encode(texts))
+
+
+def _joined(chunks: list[pa.Array]) -> Cells:
+    cells = chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks)
+    is_coded = len(chunks) > 1 and pa.types.is_dictionary(cells.type)
+    chunks.clear()
+    return cells.combine_chunks() if is_coded else cells
 
 
 class _Sheet:
@@ -109,7 +85,6 @@ class _Sheet:
         self._first, self._fraction = next(batches)
         self.width = self._first.num_columns
         check_shape(0, self.width)
-        self.is_large = self._fraction < 1 or len(self._first) * self.width > _CELLS_KEPT_AS_TEXT
         self._sampled = (options.skip_rows or 0) + int(np.clip(20_000 // self.width, 12, 300))
         self.layout: Layout = find_layout(_as_rows(self._first[: self._sampled]), options)
         self.rows = 0
@@ -167,10 +142,10 @@ def _without(rows: pa.Table, unwanted: Sequence[str]) -> pa.Table:
     return rows.filter(keep)
 
 
-def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
+def _named(sheet: _Sheet, cells: list[Cells]) -> RawTable:
     layout, notes = sheet.layout, list(sheet.layout.notes)
     names = list(layout.names or [""] * sheet.width)
-    filled = [at for at in range(sheet.width) if names[at] or not _is_blank(cells[at])]
+    filled = [at for at in range(sheet.width) if names[at] or _first_filled(cells[at]) is not None]
     last = filled[-1]
     if layout.names is not None and sheet.header_reach == last and sheet.reach[last] == sheet.rows:
         if len(pc.unique(cells[0])) == sheet.rows > 2:
@@ -182,15 +157,16 @@ def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
                 "decimal mark, or name every column."
             )
     if not names[last] and sheet.reach[last] < sheet.rows / 2:
+        row = (_first_filled(cells[last]) or 0) + 1
         raise InputError(
-            f"Data row {_first_filled(cells[last]) + 1:,} has more cells than the others. Put "
+            f"Data row {row:,} has more cells than the others. Put "
             "quotation marks around any value that contains the separator."
         )
     if short := sheet.rows - int(sheet.reach[last]):
         notes.append(Note(f"The last cells of {words.count(short, 'short row')} count as missing."))
     if sheet.footer:
         rows, example = words.count(len(sheet.footer), "row"), words.quoted(sheet.footer[0])
-        notes.append(Note(f"Skipped {rows} of notes or totals below the table: {example}."))
+        notes.append(Note(f"Skipped {rows} of notes or totals below the table.", example=example))
     if repeats := sheet.dropped["header"]:
         notes.append(Note(f"Skipped {words.count(repeats, 'repeat')} of the header row."))
     return RawTable(
@@ -201,38 +177,15 @@ def _named(sheet: _Sheet, cells: list[pa.Array]) -> RawTable:
     )
 
 
-def _plain_numbers(texts: pa.Array, is_first: bool) -> Floats | None:
-    head = [text or "" for text in texts[:_PROBED_CELLS].to_pylist()]
-    if is_first and not any(map(_PLAIN_NUMBER.fullmatch, head)):
-        return None
-    # A cast that fails is slow, so the first cells are tried alone.
-    numbers = spellings.plain_numbers(texts[:_PROBED_CELLS])
-    if numbers is not None and len(texts) > _PROBED_CELLS:
-        numbers = spellings.plain_numbers(texts)
-    if numbers is None:
-        texts = pc.ascii_trim_whitespace(texts)
-        texts = pc.if_else(pc.is_in(texts, pa.array(_MISSING)), None, texts)
-        numbers = spellings.plain_numbers(texts)
-    if numbers is None or spellings.holds_codes(texts, numbers):
-        return None
-    # 1.234 may mean 1234; only the whole file can tell.
-    dotted = [text for text in head if "." in text]
-    return None if dotted and all(map(_MAYBE_THOUSANDS.fullmatch, dotted)) else numbers
-
-
 def _as_rows(rows: pa.Table) -> list[tuple[str, ...]]:
     texts = pa.chunked_array([c for column in rows.columns for c in column.chunks], pa.string())
     flat = spellings.tidy(pc.fill_null(texts, "")).to_pylist()
     return [tuple(flat[at :: len(rows)]) for at in range(len(rows))]
 
 
-def _is_blank(cells: pa.Array) -> bool:
-    if not pa.types.is_dictionary(cells.type):
-        return bool(np.isnan(cells.to_numpy()).all())
-    return not any(text.strip() for text in cells.dictionary[:20].to_pylist())
-
-
-def _first_filled(cells: pa.Array) -> int:
-    if not pa.types.is_dictionary(cells.type):
-        return int(np.argmin(np.isnan(cells.to_numpy())))
-    return int(np.argmax(spellings.matches(cells.dictionary, r"\S")[cells.indices.to_numpy()]))
+def _first_filled(cells: Cells) -> int | None:
+    if not len(cells) or cells[0].as_py().strip():
+        return 0 if len(cells) else None
+    coded = coded_text(cells)
+    filled = spellings.matches(coded.dictionary, r"\S")[coded.indices.to_numpy()]
+    return int(filled.argmax()) if filled.any() else None

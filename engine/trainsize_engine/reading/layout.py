@@ -83,7 +83,9 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     notes = []
     if title := [row for row in rows[:top] if any(row)]:
         example = words.quoted(" ".join(title[0]))
-        notes.append(Note(f"Skipped {words.count(len(title), 'row')} above the table: {example}."))
+        notes.append(
+            Note(f"Skipped {words.count(len(title), 'row')} above the table.", example=example)
+        )
     # Where files were joined, the header stands among the data too.
     below = [row for row in rows[top + 1 :] if row != rows[top]]
     is_mixed = any(Body(below).numeric) or 10 * len(below) >= 9 * len(rows[top + 1 :]) > 300
@@ -98,7 +100,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     if len(filled) > 3 and _is_units(rows[filled[1]], body):
         start = filled[1] + 1
         units = words.quoted(" ".join(rows[filled[1]]))
-        notes.append(Note(f"Skipped a row of units or labels below the header: {units}."))
+        notes.append(Note("Skipped a row of units or labels below the header.", example=units))
     return Layout(start, rows[top], body, tuple(notes))
 
 

@@ -4,6 +4,9 @@ import codecs
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
@@ -13,8 +16,9 @@ from trainsize_engine.core.threads import in_threads
 from trainsize_engine.reading.kinds import file_decimal, read_column
 from trainsize_engine.reading.layout import unique_names
 from trainsize_engine.reading.readers.formats import read_any
+from trainsize_engine.reading.readers.isolation import damaged
 from trainsize_engine.reading.readers.source import Source
-from trainsize_engine.reading.table import Column, Note, ReadOptions, Table
+from trainsize_engine.reading.table import Column, Convention, Kind, Note, ReadOptions, Table
 
 UNFINISHED = Note("The last line is not finished yet, and will be read once it is.")
 
@@ -46,13 +50,25 @@ def read_again(table: Table, options: ReadOptions) -> Job[Table]:
     return read_file(Path(str(table.path)), options)
 
 
+def read_as(table: Table, column: Column, kind: Kind, **changes: Any) -> Column:
+    """One of a table's columns as another kind, or with `changes` to its convention."""
+    options = replace(table.options, separator=table.separator)
+    usual = replace(replace(column.convention, decimal=table.decimal), **changes)
+    return read_column(column.name, column.cells, options, usual, kind)
+
+
 def read_source(
     source: Source, options: ReadOptions | None = None, path: str | None = None
 ) -> Job[Table]:
     options = options or ReadOptions()
     _check(options)
     with closing(source.checksum()) as checksum:
-        raw = yield from part(read_any(source, options), 0, 0.8)
+        try:
+            raw = yield from part(read_any(source, options), 0, 0.8)
+        except pa.ArrowMemoryError:
+            raise
+        except pa.ArrowException as error:
+            raise damaged("file") from error
         digest = checksum.result()
     require(
         len(raw.cells[0]),
@@ -60,11 +76,12 @@ def read_source(
     )
     names, renamed = unique_names(raw.names)
     decimal = options.decimal or raw.decimal or file_decimal(raw.cells)
-
     found = replace(options, separator=raw.separator)
 
     def read(at: int) -> Column:
-        return read_column(names[at], raw.cells[at], found, decimal, raw.kinds.get(at))
+        usual = Convention(decimal, is_exact=at in raw.declared)
+        kind = Kind.CATEGORY if usual.is_exact else None
+        return read_column(names[at], raw.cells[at], found, usual, kind)
 
     columns: list[Column] = []
     for column in in_threads(read, range(len(names)), len(raw.cells[0])):
@@ -76,14 +93,14 @@ def read_source(
     return Table(
         source.name,
         tuple(columns),
-        tuple(notes),
-        raw.has_header,
-        path,
-        tuple(raw.sheets),
-        replace(options, sheet=raw.sheet),
-        raw.separator,
-        decimal,
-        digest,
+        notes=tuple(notes),
+        has_header=raw.has_header,
+        path=path,
+        sheets=tuple(raw.sheets),
+        options=replace(options, sheet=raw.sheet),
+        separator=raw.separator,
+        decimal=decimal,
+        checksum=digest,
     )
 
 

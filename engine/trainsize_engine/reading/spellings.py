@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +45,8 @@ _QUANTITY = re.compile(
     rf"[+\-−(]?(?:{_CURRENCY})? ?[+\-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{_CURRENCY})?\)?"
 )
 _DATE = re.compile(DATE_PATTERN.replace("(?i)", ""), re.IGNORECASE)
+# Labels such as +ve, -/- and ++. With no bracket, operator or cell's name they can compute nothing.
+_SIGNED = re.compile(r"[+\-][+\-/ ]*([^\W\d_]++[ .+\-/]*+)*")
 
 
 def is_quantity(cell: str) -> bool:
@@ -54,8 +57,8 @@ def is_quantity(cell: str) -> bool:
 def inert(cell: str) -> str:
     """A cell that no spreadsheet takes for a formula: such text gets a leading apostrophe."""
     bare = cell.strip()
-    is_risky = bare.startswith(("=", "+", "-", "@")) and len(bare) > 1 and not is_quantity(bare)
-    return f"'{cell}" if is_risky else cell
+    is_risky = bare.startswith(("=", "+", "-", "@")) and len(bare) > 1
+    return f"'{cell}" if is_risky and not (is_quantity(bare) or _SIGNED.fullmatch(bare)) else cell
 
 
 def flags(array: pa.Array) -> Flags:
@@ -88,15 +91,36 @@ def plain_numbers(texts: pa.Array) -> Floats | None:
     return numbers
 
 
+def plain_numbers_or_gaps(texts: pa.Array) -> Floats | None:
+    # A cast that fails is slow, so the first cells are tried alone.
+    numbers = plain_numbers(texts[:200])
+    if numbers is not None and len(texts) > 200:
+        numbers = plain_numbers(texts)
+    if numbers is None:
+        texts = pc.ascii_trim_whitespace(texts)
+        numbers = plain_numbers(pc.if_else(pc.is_in(texts, _usual_gaps()), None, texts))
+    return numbers
+
+
+@cache
+def _usual_gaps() -> pa.Array:
+    return pa.array(
+        [spell(gap) for gap in MISSING_NUMBERS for spell in (str, str.upper, str.title)]
+    )
+
+
 def holds_codes(texts: pa.Array, numbers: Floats) -> bool:
     """Whether reading these as numbers would merge codes: 007 and 7, or very long IDs."""
     _, offsets, characters = texts.buffers()
     if not characters or not characters.size:
         return False
     starts = np.frombuffer(offsets, np.int32, len(texts), 4 * texts.offset)
-    zero_led = np.frombuffer(characters, np.uint8).take(starts, mode="clip") == ord("0")
-    suspects = (zero_led & (numbers >= 1)) | (numbers >= 2**53)
-    return bool(suspects.any() and matches(texts.filter(suspects), r"^\d+$").any())
+    first = np.frombuffer(characters, np.uint8).take(starts, mode="clip")
+    suspects = (((first == ord("0")) | (first <= ord(" "))) & (numbers >= 1)) | (
+        abs(numbers) >= 2**53
+    )
+    codes = r"^\s*(0\d+|[+-]?\d{16,})\s*$"
+    return bool(suspects.any() and matches(texts.filter(suspects), codes).any())
 
 
 @dataclass(frozen=True)

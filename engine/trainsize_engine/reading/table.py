@@ -1,25 +1,55 @@
 """A table as it was read: columns of known kinds, and what was assumed on the way."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Flags, Floats, Ints
-from trainsize_engine.core.errors import InputError
 
 SECONDS_PER_DAY = 86_400
 
+# What a file holds in a column: strings, which may be dictionary-coded, or a typed file's floats.
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+def coded_text(cells: Cells) -> pa.DictionaryArray:
+    """Cells as their distinct spellings, and each row's place among them. None is null."""
+    if pa.types.is_dictionary(cells.type):
+        return cells
+    coded = pc.dictionary_encode(cells, null_encoding="encode")
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+    distinct = coded.dictionary
+    if pa.types.is_floating(cells.type):
+        distinct = pa.array(map(words.number_text, distinct.to_numpy(False)), pa.string())
+    texts = pc.fill_null(pc.cast(distinct, pa.string()), "")
+    return pa.DictionaryArray.from_arrays(coded.indices, texts)
+
+
+def date_cells(days: Floats) -> pa.DictionaryArray:
+    coded = pc.dictionary_encode(pa.array(days))
+    spelled = pa.array(date_texts(coded.dictionary.to_numpy()), pa.string())
+    return pa.DictionaryArray.from_arrays(coded.indices, spelled)
+
 
 def date_texts(days: Floats) -> list[str]:
-    seconds = np.round(np.nan_to_num(days) * SECONDS_PER_DAY).astype(np.int64)
-    texts = np.where(np.isnan(days), "", np.datetime_as_string(seconds.astype("datetime64[s]")))
-    return [text.replace("T", " ").removesuffix(" 00:00:00") for text in texts.tolist()]
+    moments = np.round(np.nan_to_num(days) * SECONDS_PER_DAY * 1000).astype("datetime64[ms]")
+    texts = np.where(np.isnan(days), "", np.datetime_as_string(moments)).tolist()
+    return [t.replace("T", " ").removesuffix(".000").removesuffix(" 00:00:00") for t in texts]
+
+
+def rows_named(chosen: Flags) -> str:
+    rows = np.flatnonzero(chosen) + 1
+    if len(rows) > 5:
+        return f"{len(rows):,} rows, from row {rows[0]:,} on"
+    return f"{'row' if len(rows) == 1 else 'rows'} {words.listed(rows)}"
 
 
 class Kind(StrEnum):
@@ -45,10 +75,29 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Note:
-    """Something assumed or left out. `asks` names the read option that would settle a doubt."""
+    """Something assumed or left out.
+
+    Only its `example` quotes cells, so that reports can leave them out. `asks` names the read
+    option that would settle a doubt, and `answers` are its likely values, by their labels.
+    """
 
     text: str
     asks: str | None = None
+    example: str = ""
+    answers: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.text} For example: {self.example}." if self.example else self.text
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a column's cells are written. `is_exact` labels are never merged or taken for gaps."""
+
+    decimal: str | None = None
+    day_first: bool | None = None
+    merge_case: bool | None = None
+    is_exact: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +105,18 @@ class Column:
     """One column.
 
     Numbers and dates (days since 1970) are floats in `values`, NaN where missing. Categories
-    and text are indexes into `labels`, -1 where missing. `cells` holds what the file said: a
-    dictionary array of strings, or floats.
+    and text are indexes into `labels`, -1 where missing. `cells` holds what the file said.
     """
 
     name: str
     kind: Kind
     values: NDArray[Any]
     labels: pa.Array | None
-    cells: pa.Array
+    cells: Cells
     missing: int
     distinct: int
     notes: tuple[Note, ...] = ()
+    convention: Convention = Convention()
 
     @property
     def is_numeric(self) -> bool:
@@ -80,13 +129,9 @@ class Column:
         value = self.cells[row].as_py()
         return words.number_text(value) if isinstance(value, float) else value or ""
 
-    def texts(self) -> pa.Array | pa.ChunkedArray:
+    def texts(self) -> Cells:
         """Every cell as the file spells it: strings, plain or dictionary-coded, with no nulls."""
-        if pa.types.is_dictionary(self.cells.type):
-            return self.cells
-        coded = self.cells.dictionary_encode()
-        spelled = [words.number_text(value) for value in coded.dictionary.to_pylist()]
-        return pa.DictionaryArray.from_arrays(coded.indices, pa.array(spelled, pa.string()))
+        return coded_text(self.cells) if pa.types.is_floating(self.cells.type) else self.cells
 
     def codes(self, rows: Ints | slice = slice(None)) -> Ints:
         """Each row's index among the distinct values; missing is the index `distinct`."""
@@ -153,13 +198,11 @@ class Table:
 
     def column(self, name: str) -> Column:
         """The column with this name, in any letter case if none matches exactly."""
-        found = self._by_name.get(name) or next(
-            (c for c in self.columns if c.name.casefold() == name.strip().casefold()), None
-        )
-        if found is None:
-            known = words.names(self._by_name, most=12)
-            raise InputError(f"There is no column {words.quoted(name)}; choose among {known}.")
-        return found
+        return self._by_name[words.find(name, self._by_name, "column")]
+
+    def with_columns(self, changed: Iterable[Column]) -> "Table":
+        by_name = {column.name: column for column in changed}
+        return replace(self, columns=tuple((self._by_name | by_name).values())) if by_name else self
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:

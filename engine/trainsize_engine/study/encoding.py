@@ -61,6 +61,8 @@ class Encoder:
         if isinstance(value, np.ndarray):
             flat = self.encode(pa.array(np.ascontiguousarray(value).reshape(-1)))
             return {_TYPE: "numbers", "shape": value.shape, "flat": flat}
+        if isinstance(value, pa.ChunkedArray):
+            return self.encode(value.combine_chunks())
         if isinstance(value, pa.DictionaryArray):
             codes, texts = map(self.encode, (value.indices, value.dictionary))
             return {_TYPE: "coded", "codes": codes, "texts": texts}

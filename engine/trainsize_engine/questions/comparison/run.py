@@ -38,7 +38,6 @@ from trainsize_engine.questions.comparison.splits import (
     later_rows,
     plan_splits,
 )
-from trainsize_engine.reading.loading import read_file
 
 _SHORTCUT_GAIN = 10
 _TASK_SECONDS = 0.05  # quicker fits are sent several at a time
@@ -131,11 +130,12 @@ def _set_up(
     notes = []
     if plan.scheme is Scheme.TEST_FILE:
         require(wanted.test_file, "Choose the file that holds the test rows.", "test_file")
-        tested = yield from read_file(Path(str(wanted.test_file)))
-        known = dataset.require_classes().names
-        dataset, checksum = with_rows_of(dataset, tested), tested.checksum
+        known, said = dataset.require_classes().names, len(dataset.table.notes) + 1
+        dataset = yield from with_rows_of(dataset, Path(str(wanted.test_file)))
+        checksum = dataset.table.batches[-1]
+        notes += [note.text for note in dataset.table.notes[said:]]
         new = [name for name in dataset.require_classes().names if name not in known]
-        if new and not dataset.choices.cut_into:
+        if new:
             notes.append(
                 f"Class {words.names(new)} is only in the test file, so it is never predicted."
             )

@@ -14,7 +14,8 @@ from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.reading import spellings
 from trainsize_engine.reading.grid import RawTable
 from trainsize_engine.reading.limits import check_shape
-from trainsize_engine.reading.readers.source import Source, detect_encoding
+from trainsize_engine.reading.readers.decoding import as_utf8
+from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.table import Kind, Note, ReadOptions
 
 _WORD = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,{}%'"][^\s,{}%]*"""
@@ -54,10 +55,8 @@ class _Attribute:
 
 
 def read_arff(source: Source, options: ReadOptions) -> Job[RawTable]:
-    text = source.read().decode(
-        options.encoding or detect_encoding(source.head()), errors="replace"
-    )
-    lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
+    text, notes = as_utf8(source.read(), options.encoding)
+    lines = re.split(r"\r\n|\r|\n", text.decode())
     numbered = (
         (at, bare) for at, line in enumerate(lines, 1) if (bare := line.strip()) and bare[0] != "%"
     )
@@ -79,6 +78,7 @@ def read_arff(source: Source, options: ReadOptions) -> Job[RawTable]:
                     f"Line {at:,} lacks its closing brace. The file may be cut short.",
                 )
                 for place, value in zip(map(int, tokens[1:-1:2]), tokens[2:-1:2], strict=True):
+                    require(place >= 0, f"Line {at:,} numbers an attribute below 0. Put it right.")
                     codes[row, place] = tables[place].setdefault(value, len(tables[place]))
             else:
                 codes[row] = [t.setdefault(v, len(t)) for t, v in zip(tables, tokens, strict=True)]
@@ -91,11 +91,10 @@ def read_arff(source: Source, options: ReadOptions) -> Job[RawTable]:
         pa.DictionaryArray.from_arrays(pa.array(codes[:, at]), _texts(attribute))
         for at, attribute in enumerate(attributes)
     ]
-    kinds: dict[int, Kind] = {
-        at: a.kind for at, a in enumerate(attributes) if a.kind is Kind.CATEGORY
-    }
-    notes = [Note("The file gives weights to some rows; every row counts once here.")] * has_weights
-    return RawTable([a.name for a in attributes], cells, notes, kinds=kinds, decimal=".")
+    if has_weights:
+        notes.append(Note("The file gives weights to some rows; every row counts once here."))
+    declared = {at for at, attribute in enumerate(attributes) if attribute.kind is Kind.CATEGORY}
+    return RawTable([a.name for a in attributes], cells, notes, declared=declared, decimal=".")
 
 
 def _tokens(line: str, at: int) -> list[str]:

@@ -1,17 +1,11 @@
 """CSV, TSV and other text with one row to a line."""
 
-import codecs
-import csv
-import io
 import re
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from trainsize_engine.core import words
@@ -20,8 +14,9 @@ from trainsize_engine.core.jobs import Job
 from trainsize_engine.core.threads import in_threads
 from trainsize_engine.reading.grid import Batches, RawTable, gather
 from trainsize_engine.reading.limits import check_shape
-from trainsize_engine.reading.readers.blocks import whole_rows
-from trainsize_engine.reading.readers.source import Source, detect_encoding
+from trainsize_engine.reading.readers.blocks import Blocks, quoted_value
+from trainsize_engine.reading.readers.decoding import as_utf8
+from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.spellings import is_quantity
 from trainsize_engine.reading.table import Note, ReadOptions
 
@@ -29,7 +24,7 @@ from trainsize_engine.reading.table import Note, ReadOptions
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
 _BLOCK_BYTES = 4 << 20
-_QUOTED = r'("(?:[^"]|"")*")'
+_QUOTED = rb'("(?:[^"]|"")*")'
 
 
 class _WiderRowError(Exception):
@@ -38,43 +33,47 @@ class _WiderRowError(Exception):
 
 
 def read_delimited(source: Source, options: ReadOptions) -> Job[RawTable]:
-    head = source.head()
-    encoding = options.encoding or detect_encoding(head)
-    sample = head[: 1 << 20].decode(encoding, errors="replace").removeprefix("\ufeff")
+    text, notes = as_utf8(source.read(), options.encoding)
+    sample = text[: 1 << 20].decode(errors="ignore")  # the cut may split a character
     require(sample.strip(), "The file is empty. Choose a file that holds a table.")
     require(
         len(re.findall("[\0-\x08\x0e-\x1a]", sample[:4096])) <= max(1, len(sample[:4096]) / 50),
         "This is a binary file, not a table. Export the data as CSV and open that.",
     )
     separator = options.separator or _find_separator(sample)
-    width = max(map(len, _sample_rows(sample, separator)))
-    if separator == " " or f'{separator} "' in sample:
-        text = _without_padding(source.read().decode(encoding, errors="replace"), separator)
-        source, encoding = Source.of_text(source.name, text), "utf-8"
+    widths = Counter(map(len, _sample_rows(sample, separator)))
+    text, width = _without_padding(text, separator), max(widths)
     while True:
         check_shape(0, width)
+        size = min(max(_BLOCK_BYTES, width * 8192), 1 << 28)
+        blocks = Blocks(text, size, separator, width=widths.most_common(1)[0][0])
         try:
-            raw = yield from gather(
-                lambda: _batches(source, encoding, separator, width),  # noqa: B023
-                options,
-            )
+            raw = yield from gather(_batches(blocks, width), options)
             break
         except _WiderRowError as wider:
             width = max(wider.width, width + width // 4)
-    _check_quotes_close(raw, separator)
+    notes = [separator_note(separator), *notes, *raw.notes]
+    for places, what in (
+        (blocks.strays, "a quotation mark that closes nothing, which is kept as it stands"),
+        (blocks.tall, "a quoted value that runs over several lines"),
+    ):
+        if places:
+            cells = words.count(len(places), "cell has", "cells have")
+            notes.append(Note(f"From line {blocks.line_of(places[0]):,} on, {cells} {what}."))
+    return replace(raw, notes=notes, separator=separator)
+
+
+def separator_note(separator: str) -> Note:
     how = SEPARATORS.get(separator, words.quoted(separator))
-    note = Note(f"Read as text with {how} between the columns.")
-    return replace(raw, notes=[note, *raw.notes], separator=separator)
+    return Note(f"Read as text with {how} between the columns.")
 
 
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
-    csv.field_size_limit(1 << 24)
-    lines = io.StringIO(sample.replace("\0", ""), newline=None)
-    source = (line.strip() for line in lines) if separator == " " else lines
-    rows = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), 200)) or [
-        [""]
-    ]
+    """The first rows, with a letter for each quoted value."""
+    text = _without_padding(sample.encode(), separator).decode()
+    lines = re.split(r"[\r\n]+", re.sub(quoted_value(separator), "x", text), maxsplit=400)[:400]
+    rows = [line.split(separator) for line in lines if separator in line or line.strip("\0 \t")]
+    return rows[:200] or [[""]]
 
 
 def _find_separator(sample: str) -> str:
@@ -99,29 +98,20 @@ def _find_separator(sample: str) -> str:
     return " " if share > 0.9 and has_numbers else ","
 
 
-def _without_padding(text: str, separator: str) -> str:
+def _without_padding(text: bytes, separator: str) -> bytes:
     """Drop the spaces that align columns or hide an opening quotation mark."""
+    mark = separator.encode()
     if separator == " ":
-        return re.sub(rf"(?m){_QUOTED}|^[ \t]+|[ \t]+(?=\r|$)|( )[ \t]+", r"\1\2", text)
-    return re.sub(rf'{_QUOTED}|(?<={re.escape(separator)}) +(?=")', r"\1", text)
+        return re.sub(rb"(?m)%b|^[ \t]+|[ \t]+(?=\r|$)|( )[ \t]+" % _QUOTED, rb"\1\2", text)
+    if b'"' not in text or mark + b' "' not in text:
+        return text
+    return re.sub(rb'%b|(?<=%b) +(?=")' % (_QUOTED, re.escape(mark)), rb"\1", text)
 
 
-def _batches(source: Source, encoding: str, separator: str, width: int) -> Batches:
-    size = min(max(_BLOCK_BYTES, width * 8192), 1 << 28)
-    is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii")
-    parse = partial(_parse, separator=separator, width=width)
-    try:
-        with source.open() as stream:
-            text = stream if is_utf8 else pa.transcoding_input_stream(stream, encoding, "utf8")
-            blocks = whole_rows(text, size, separator)
-            for done, rows in enumerate(in_threads(parse, blocks), 1):
-                yield rows, min(done * size / source.size, 1)
-    except UnicodeError as error:
-        raise InputError(
-            f"Some of the text is not in the encoding {encoding}. Choose the right encoding, "
-            "or save the file as “CSV UTF-8”.",
-            "encoding",
-        ) from error
+def _batches(blocks: Blocks, width: int) -> Batches:
+    parse = partial(_parse, separator=blocks.separator, width=width)
+    for done, rows in enumerate(in_threads(parse, blocks), 1):
+        yield rows, min(done * blocks.size / len(blocks.text), 1)
 
 
 def _parse(block: memoryview, separator: str, width: int) -> pa.Table:
@@ -131,9 +121,6 @@ def _parse(block: memoryview, separator: str, width: int) -> pa.Table:
         too_wide.append(row.actual_columns)
         return "error"
 
-    # One check of the block is much quicker than Arrow's of every cell.
-    if np.frombuffer(block, np.uint8).max() > 127:
-        str(block, "utf-8")
     names = [str(at) for at in range(width)]
     try:
         return arrow_csv.read_csv(
@@ -153,21 +140,7 @@ def _parse(block: memoryview, separator: str, width: int) -> pa.Table:
     except pa.ArrowInvalid as error:
         if too_wide:
             raise _WiderRowError(too_wide[0]) from error
-        raise
-
-
-def _check_quotes_close(raw: RawTable, separator: str) -> None:
-    """An unclosed quotation mark would swallow the following rows without a sign."""
-    cell = rf"[^\n{re.escape(separator)}]*"
-    whole_row = rf"\n({cell}{re.escape(separator)}){{{min(max(len(raw.cells) - 1, 1), 200)}}}"
-    for cells in raw.cells:
-        if not pa.types.is_dictionary(cells.type):
-            continue
-        for text in cells.dictionary.filter(pc.match_substring(cells.dictionary, "\n"))[:1000]:
-            value = text.as_py()
-            swallowed = len(re.findall(whole_row + r"(?! )", value))
-            require(
-                not swallowed or swallowed < value.strip().count("\n") - 1,
-                f"The quotation mark before {words.quoted(value, 30)} is not closed on its line, "
-                "so several rows run together. Close or remove it.",
-            )
+        raise InputError(
+            "The rows of this file cannot be told apart. Check the separator and the quotation "
+            "marks, or save the table again as CSV."
+        ) from error

@@ -10,7 +10,7 @@ from trainsize_engine.reading.limits import check_shape
 from trainsize_engine.reading.readers.arrow_columns import as_cells
 from trainsize_engine.reading.readers.isolation import damaged
 from trainsize_engine.reading.readers.source import Source
-from trainsize_engine.reading.table import Note, ReadOptions
+from trainsize_engine.reading.table import Cells, Note, ReadOptions
 
 _CELLS_PER_READ = 2_000_000
 
@@ -18,7 +18,9 @@ _CELLS_PER_READ = 2_000_000
 def read_parquet(source: Source, options: ReadOptions) -> Job[RawTable]:
     from pyarrow import parquet
 
-    names, cells, unread = [], [], []
+    names, unread = [], []
+    cells: list[Cells] = []
+    declared: set[int] = set()
     try:
         with source.open() as stream:
             file = parquet.ParquetFile(
@@ -40,6 +42,8 @@ def read_parquet(source: Source, options: ReadOptions) -> Job[RawTable]:
                     if (own := as_cells(column)) is None:
                         unread.append(name)
                     else:
+                        if _is_categories(column.type):
+                            declared.add(len(cells))
                         names.append(name)
                         cells.append(own)
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -50,4 +54,9 @@ def read_parquet(source: Source, options: ReadOptions) -> Job[RawTable]:
         if unread
         else []
     )
-    return RawTable(names, cells, notes, decimal=".")
+    return RawTable(names, cells, notes, declared=declared, decimal=".")
+
+
+def _is_categories(kind: pa.DataType) -> bool:
+    """As pandas stores a categorical column of words, and R a factor."""
+    return bool(pa.types.is_dictionary(kind) and "string" in str(kind.value_type))

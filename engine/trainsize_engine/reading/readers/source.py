@@ -8,13 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from charset_normalizer import from_bytes
 
 from trainsize_engine.core import words
-from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.errors import require
 from trainsize_engine.reading.limits import check_bytes
-
-_HEAD_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -49,13 +46,6 @@ class Source:
     def checksum(self) -> "Checksum":
         return Checksum(self)
 
-    def head(self) -> bytes:
-        """The first lines, cut where no character is split."""
-        data = self.read(_HEAD_BYTES)
-        if len(data) == self.size or (end := data.rfind(b"\n")) < 0:
-            return data
-        return data[: end + end % 2]
-
 
 class Checksum:
     """A source's SHA-256, computed in a thread beside the reading."""
@@ -78,17 +68,6 @@ class Checksum:
             while not self._closed and len(block := stream.read_buffer(1 << 20)):
                 digest.update(block)
         return digest.hexdigest()
-
-
-def detect_encoding(data: bytes) -> str:
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if best is None:
-        raise InputError(
-            "This is a binary file, or text in an unusual encoding. Export the data as "
-            "“CSV UTF-8”, or choose its encoding.",
-            "encoding",
-        )
-    return best.encoding
 
 
 def named_part(wanted: str, names: Sequence[str], kind: str) -> str:

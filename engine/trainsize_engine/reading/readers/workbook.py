@@ -1,8 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import pyarrow as pa
@@ -36,7 +37,7 @@ def read_workbook(source: Source, options: ReadOptions) -> Job[RawTable]:
         for start in range(0, len(sheet.cells), step):
             yield sheet.cells[start : start + step], min((start + step) / len(sheet.cells), 1)
 
-    raw = yield from part(gather(batches, options), 0.7, 1)
+    raw = yield from part(gather(batches(), options), 0.7, 1)
     notes = list(raw.notes)
     if others := [name for name in sheet.all_names if name != sheet.name]:
         notes.insert(
@@ -112,12 +113,34 @@ def _load_sheet(data: bytes, wanted: str | None, skip_rows: int | None) -> _Shee
         for row in rows[first + 1 : last + 1]:
             row[column] = rows[first][column]
     columns = [
-        pa.array(map(_text, column), pa.string(), size=len(rows))
+        pa.array(map(_text, _with_durations(column)), pa.string(), size=len(rows))
         for column in zip(*rows, strict=True)
     ]
     return _Sheet(
         sheet.name, names, pa.table(columns, [*map(str, range(len(columns)))]), bool(merged)
     )
+
+
+def _with_durations(column: Sequence[Any]) -> Sequence[Any]:
+    """Under a format such as mm:ss, a day or more arrives as a date in the calendar's first year.
+
+    The calendar starts in 1900, or in 1904 in workbooks from old Macs.
+    """
+    kinds = set(map(type, column))
+    dates = [cell for cell in column if isinstance(cell, date)] if kinds & {date, datetime} else []
+    years = {cell.year for cell in dates}
+    if years not in ({1900}, {1904}) or (time not in kinds and max(d.month for d in dates) > 2):
+        return column
+
+    def elapsed(cell: date | time) -> timedelta:
+        if isinstance(cell, time):
+            return datetime.combine(date.min, cell) - datetime.min
+        moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+        # 1900 counts from day 1, and has a 29 February that never was.
+        extra = 0 if moment.year == 1904 else 1 if moment.month < 3 else 2
+        return moment - datetime(moment.year, 1, 1) + timedelta(extra)
+
+    return [elapsed(cell) if isinstance(cell, date | time) else cell for cell in column]
 
 
 def _text(cell: Any) -> str:

@@ -1,0 +1,129 @@
+"""What was learnt about a table. Every second file is read through it, and never changes it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.jobs import Job
+from trainsize_engine.dataset.classes import class_edges
+from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.reading.labels import folded
+from trainsize_engine.reading.loading import read_as, read_file
+from trainsize_engine.reading.table import Column, Convention, Kind, Note, ReadOptions, Table
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnSchema:
+    """`kind` is None for a column that was empty, and so taught nothing."""
+
+    name: str
+    kind: Kind | None
+    convention: Convention
+    labels: pa.Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`choices` fix every role, the positive class and the cuts between classes."""
+
+    name: str
+    options: ReadOptions
+    has_header: bool
+    columns: tuple[ColumnSchema, ...]
+    choices: Choices
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Schema":
+        table, target, classes = dataset.table, dataset.target, dataset.classes
+        columns = tuple(
+            ColumnSchema(c.name, c.kind if c.distinct else None, c.convention, c.labels)
+            for c in table.columns
+        )
+        choices = replace(
+            dataset.choices,
+            roles=dataset.roles,
+            kinds={column.name: column.kind for column in columns if column.kind},
+            no_target=target is None,
+            positive=classes.names[classes.positive] if classes else None,
+            cut_at=class_edges(target, dataset.choices) if target and classes else None,
+        )
+        return cls(table.name, table.options, table.has_header, columns, choices)
+
+    def read(self, path: Path) -> Job[Table]:
+        """A file's rows under this schema's columns. Ignored columns may be absent from it."""
+        *attempts, last = self._ways_to_read()
+        for options in attempts:
+            try:
+                table = self.conformed((yield from read_file(path, options)))
+            except InputError:
+                continue
+            is_guess = any(note.asks == "encoding" for note in table.notes)
+            if not (is_guess and self.options.encoding):
+                return table
+        return self.conformed((yield from read_file(path, last)))
+
+    def conformed(self, table: Table) -> Table:
+        """Columns are matched by name, or by place where either table has no names."""
+        theirs = {column.name: column for column in table.columns}
+        if not (self.has_header and table.has_header) and len(theirs) == len(self.columns):
+            theirs = {ours.name: c for ours, c in zip(self.columns, table.columns, strict=True)}
+        found = {ours: words.matching(ours.name, theirs) for ours in self.columns}
+        lacking = [
+            ours.name
+            for ours, name in found.items()
+            if name is None and self.choices.roles[ours.name] is not Role.IGNORED
+        ]
+        require(
+            not lacking,
+            f"{words.quoted(table.name)} has no column {words.names(lacking)}. Use a file with the "
+            f"same columns as {words.quoted(self.name)}.",
+        )
+        empty = replace(table.columns[0], cells=pa.repeat("", table.rows))
+        columns = (
+            self._column(ours, theirs.get(n or "", empty), table) for ours, n in found.items()
+        )
+        return replace(table, columns=tuple(columns))
+
+    def _ways_to_read(self) -> Iterator[ReadOptions]:
+        """What a file proves about itself comes before what was said about the first."""
+        own = ReadOptions(header=self.options.header, merge_case=self.options.merge_case)
+        named = replace(self.options, decimal=None, day_first=None)
+        return iter(dict.fromkeys([own, replace(own, encoding=named.encoding), named]))
+
+    def _column(self, ours: ColumnSchema, theirs: Column, table: Table) -> Column:
+        theirs = replace(theirs, name=ours.name)
+        if ours.kind is None:
+            return read_as(table, theirs, theirs.kind)
+        decimal = table.decimal or ours.convention.decimal or self.options.decimal
+        try:
+            usual = vars(ours.convention) | {"decimal": decimal}
+            column = read_as(table, theirs, ours.kind, **usual)
+        except InputError as error:
+            if self.choices.roles[ours.name] is not Role.IGNORED:
+                raise InputError(f"In {words.quoted(table.name)}: {error}") from error
+            column = read_as(table, replace(theirs, cells=pa.repeat("", table.rows)), ours.kind)
+        return column if ours.labels is None else _with_known_labels(column, ours)
+
+
+def _with_known_labels(column: Column, ours: ColumnSchema) -> Column:
+    """The schema's labels keep their codes and spellings, and new ones follow them."""
+    assert column.labels is not None and ours.labels is not None
+    key = folded if column.convention.merge_case else lambda labels: labels
+    places = pc.index_in(key(column.labels), key(ours.labels))
+    is_new = places.is_null().to_numpy(zero_copy_only=False)
+    known = places.fill_null(0).to_numpy()
+    codes = np.append(np.where(is_new, len(ours.labels) + is_new.cumsum() - 1, known), -1)
+    labels = pa.concat_arrays([ours.labels, column.labels.filter(is_new)])
+    notes = column.notes
+    if (rows := int(np.append(is_new, False)[column.values].sum())) and ours.kind is Kind.CATEGORY:
+        having = words.count(rows, "row has", "rows have")
+        text = f"In {words.quoted(ours.name)}, {having} a value that the first table lacks."
+        notes += (Note(text, example=words.quoted(labels[len(ours.labels)].as_py())),)
+    values = codes.astype(np.min_scalar_type(-len(labels) - 1))[column.values]
+    return replace(column, values=values, labels=labels, distinct=len(labels), notes=notes)
