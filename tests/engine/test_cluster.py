@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -97,13 +98,52 @@ def test_a_killed_worker_loses_nothing_and_the_data_is_removed_afterwards(cluste
         assert "trainsize" not in str(held)
 
 
-def test_a_lost_scheduler_is_reported(cluster):
-    def kill_it(update):
-        if update.fraction > 0.1:
-            cluster.scheduler.kill()
+@pytest.fixture
+def long_run(cluster, tmp_path):
+    """The command line in its own process, and a view of the data that the workers hold."""
+    mixed(2000).to_csv(path := tmp_path / "t.csv", index=False)
+    script = "import sys; from trainsize_engine.cli.main import main; sys.exit(main())"
+    options = ["--models=logistic", "--folds=10", "--repeats=1000", "--scheduler", cluster.address]
+    command = [sys.executable, "-c", script, "evaluate", path, *options]
+    with (
+        Client(cluster.address, set_as_default=False) as client,
+        subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as program,
+    ):
 
-    with ClusterWorkers(cluster.address) as remote, pytest.raises(InputError, match="was lost"):
-        finish(measure_curves(dataset_of(mixed(900)), SETTINGS, remote), kill_it)
+        def comes_to_hold(is_held):
+            for _ in range(600):
+                held = client.run(lambda dask_worker: list(dask_worker.plugins))
+                if ("trainsize" in str(held)) == is_held:
+                    return True
+                time.sleep(0.1)
+            return False
+
+        try:
+            assert comes_to_hold(True)
+            yield program, comes_to_hold
+        finally:
+            program.kill()
+
+
+def test_the_data_of_a_killed_program_leaves_the_cluster(cluster, long_run):
+    program, comes_to_hold = long_run
+    program.kill()
+    assert comes_to_hold(False)
+    with Client(cluster.address, set_as_default=False) as client:
+        kept = client.run_on_scheduler(
+            lambda dask_scheduler: [*dask_scheduler.plugins, *dask_scheduler.worker_plugins]
+        )
+    assert "trainsize" not in str(kept)
+
+
+def test_a_lost_scheduler_gets_one_sentence(cluster, long_run):
+    program, _ = long_run
+    time.sleep(1)
+    cluster.scheduler.kill()
+    lines = program.communicate(timeout=60)[1].splitlines()
+    said = [line for line in lines[1:] if not line.endswith("%)") and not line.startswith("Slow")]
+    assert (program.returncode, len(said)) == (2, 1), lines
+    assert "was lost" in said[0]
 
 
 def test_a_closed_port_and_a_bad_address_are_named():

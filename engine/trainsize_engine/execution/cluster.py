@@ -1,14 +1,15 @@
 """Workers of a Dask cluster that the user names."""
 
+import logging
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.util import find_spec
-from threading import Lock
+from threading import RLock
 from typing import Any
 from uuid import uuid4
 
@@ -45,7 +46,7 @@ class ClusterWorkers(Workers):
     def __init__(self, address: str) -> None:
         self.address, self.count = address, cores()
         self._client: Any = None
-        self._lock = Lock()
+        self._lock = RLock()
         self._checked = self._last_seen = 0.0
 
     def executor(self) -> Executor:
@@ -59,17 +60,20 @@ class ClusterWorkers(Workers):
     def share(self, data: object) -> Iterator[Shared]:
         self.executor()
         self._check_workers()
-        from trainsize_engine.execution.dask_plugin import Keeper
+        from trainsize_engine.execution.dask_plugin import Janitor, Keeper
 
-        client, name = self._client, f"trainsize-{uuid4().hex}"
+        client = self._client
+        janitor = Janitor(f"trainsize-{client.id}", client.id)
+        name = f"{janitor.name}-{uuid4().hex}"
         try:
             # Unlike scattered data, a plugin stays on every worker and reaches those that join.
             with self._reporting():
+                client.register_plugin(janitor)
                 client.register_plugin(Keeper(data), name)
             yield _OnEachWorker(name)
         finally:
             if client.status == "running":
-                with suppress(OSError, ValueError):
+                with suppress(Exception):  # the janitor does it when the connection ends
                     client.unregister_worker_plugin(name)
 
     def abandon(self, running: Iterable[Future[Any]]) -> None:
@@ -79,7 +83,8 @@ class ClusterWorkers(Workers):
     def close(self) -> None:
         with self._lock:
             if self._client is not None:
-                self._client.close(timeout=_CONNECT_SECONDS)
+                with suppress(OSError):
+                    self._client.close(timeout=_CONNECT_SECONDS)
                 self._client = None
 
     @contextmanager
@@ -93,8 +98,12 @@ class ClusterWorkers(Workers):
                 "Workers of the cluster keep dying, perhaps for lack of memory. Give them more, "
                 "or choose fewer models."
             ) from error
+        except ImportError as error:
+            raise InputError(
+                f"The cluster's scheduler needs TrainSize {version('trainsize')}. Install it there."
+            ) from error
         except Exception as error:
-            if isinstance(error, OSError) or self._client.status != "running":
+            if isinstance(error, OSError | CancelledError) or self._client.status != "running":
                 raise InputError(
                     f"The connection to the cluster at {self.address} was lost. Check that its "
                     "scheduler is running, then continue."
@@ -113,8 +122,10 @@ class ClusterWorkers(Workers):
         check_address(self.address)
         from distributed import Client
 
-        if self._client is not None:
-            self._client.close(timeout=_CONNECT_SECONDS)
+        # Dask logs tracebacks for failures that are reported here in a sentence.
+        for name in ("distributed", "distributed.client", "tornado.application", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        self.close()
         connect: Callable[..., Any] = Client
         try:
             self._client = connect(self.address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -1,6 +1,8 @@
-"""What a Dask worker holds during a run. Only a cluster's users import this."""
+"""What a Dask cluster holds during a run. Only a cluster's users import this."""
 
-from distributed import Worker, WorkerPlugin
+import asyncio
+
+from distributed import Scheduler, SchedulerPlugin, Worker, WorkerPlugin
 from threadpoolctl import threadpool_limits
 
 
@@ -17,3 +19,21 @@ class Keeper(WorkerPlugin):
 
     def teardown(self, worker: Worker) -> None:
         self._limits.restore_original_limits()
+
+
+class Janitor(SchedulerPlugin):
+    """Removes the keepers whose names start with its own when their client goes, even by a kill."""
+
+    idempotent = True
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self._client = name, client
+
+    def remove_client(self, scheduler: Scheduler, client: str) -> None:
+        if client == self._client:
+            scheduler.remove_plugin(self.name)
+            names = [name for name in scheduler.worker_plugins if name.startswith(self.name)]
+            self._removal = asyncio.gather(
+                *(scheduler.unregister_worker_plugin(None, name) for name in names),
+                return_exceptions=True,
+            )
