@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from trainsize_engine.core.scratch import clear_leftovers
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_gui import theme
 from trainsize_gui.preferences import Preferences
@@ -33,6 +34,7 @@ def prepare(app: QApplication) -> None:
 def run(file: Path | None) -> int:
     app = QApplication(sys.argv[:1])
     prepare(app)
+    clear_leftovers()
     with LocalWorkers() as workers:
         window = Window(Preferences(QSettings()), workers)
         for stop in (signal.SIGINT, signal.SIGTERM):

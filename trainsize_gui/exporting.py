@@ -1,7 +1,7 @@
 """Copy and save cards, off the GUI thread."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,9 @@ from trainsize_engine.cards.card import Card, CardTable
 from trainsize_engine.cards.chart import COLUMN_WIDTH, PAGE_WIDTH
 from trainsize_engine.cards.plain import as_delimited, as_html_table, marked_table
 from trainsize_engine.core import words
-from trainsize_engine.core.files import write_bytes
+from trainsize_engine.core.files import check_outputs, write_bytes
 from trainsize_engine.core.jobs import Job, single_step
+from trainsize_engine.export.cells import TABLE_KINDS
 from trainsize_engine.reading.spellings import inert
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
@@ -25,17 +26,21 @@ _PICTURES = {
     for size, width in (("page", PAGE_WIDTH), ("column", COLUMN_WIDTH))
     for name, suffix in (("PNG picture", "png"), ("SVG drawing", "svg"), ("PDF drawing", "pdf"))
 }
-CSV = "Table, as CSV (*.csv)"
+TABLES = [f"{name} (*{suffix})" for suffix, name in TABLE_KINDS.items()]
 
 
 class Exporter(QObject):
+    """`inputs` gives the files that nothing may be saved over."""
+
     begun = Signal(str)
     done = Signal(str)
     failed = Signal(Exception)
 
-    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+    def __init__(
+        self, window: QWidget, preferences: Preferences, inputs: Callable[[], Collection[Path]]
+    ) -> None:
         super().__init__(window)
-        self._window, self._preferences = window, preferences
+        self._window, self._preferences, self._inputs = window, preferences, inputs
         self._runners: list[Runner] = []
 
     @property
@@ -63,7 +68,7 @@ class Exporter(QObject):
         path = Path(typed)
         self._preferences.set("folders/save", str(path.parent))
         fitting = [each for each in (kind, *kinds) if suffixes.get(each) == path.suffix.lower()]
-        if fitting and path.exists():
+        if fitting and path.exists() and not (companion and companion(path).exists()):
             return path, fitting[0]
         kind = fitting[0] if fitting else kind if kind in suffixes else kinds[0]
         path = plain = path if fitting else Path(typed + suffixes[kind])
@@ -94,16 +99,23 @@ class Exporter(QObject):
         path: Path,
         make_job: Callable[[], Job[Any]],
         then: Callable[[], object] = lambda: None,
+        may_replace: Path | None = None,
     ) -> None:
+        inputs = [source for source in self._inputs() if source != may_replace]
+
+        def job() -> Job[None]:
+            check_outputs([path], inputs)
+            yield from make_job()
+
         def on_saved(_: object) -> None:
             self.done.emit(f"Saved {words.quoted(path.name)}")
             then()
 
         self.begun.emit(f"Saving {words.quoted(path.name)}…")
-        self.run(make_job, on_saved)
+        self.run(job, on_saved)
 
     def save_card(self, card: Card) -> None:
-        kinds = [*(_PICTURES if card.chart else ()), *([CSV] if card.table else ())]
+        kinds = [*(_PICTURES if card.chart else ()), *(TABLES[:1] if card.table else ())]
         if chosen := self.ask_where("Save", card.title, kinds):
             path, kind = chosen
             self.write(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from trainsize_engine.reading.examples import Example
 from trainsize_engine.reading.loading import read_file, read_pasted
 from trainsize_engine.study.file import SUFFIX, is_study, open_study
-from trainsize_gui.recovery import discard, recover
+from trainsize_gui.recovery import discard, is_free, recover
 from trainsize_gui.studies import Studies
 from trainsize_gui.widgets.basics import Banner
 from trainsize_gui.widgets.fields import ask_for_table
@@ -22,6 +22,7 @@ class Opener(QObject):
     def __init__(self, banner: Banner, workspace: Workspace, studies: Studies) -> None:
         super().__init__(banner)
         self._banner, self._workspace, self._studies = banner, workspace, studies
+        self.offer = Banner(closable=True)  # its own, so that no other message hides it
         self._recovering: Path | None = None
         workspace.loaded.connect(self._on_loaded)
 
@@ -48,18 +49,23 @@ class Opener(QObject):
     def offer_recovery(self) -> None:
         folder = self._studies.recovery.left_behind()
         if folder is None:
+            self.offer.hide()
             return
 
         def take() -> None:
-            self._recovering = folder
-            self._workspace.open_study(partial(recover, folder), None)
+            if is_free(folder):
+                self._recovering = folder
+                self._workspace.open_study(partial(recover, folder), None)
+            else:
+                self.offer.say("That work was recovered or discarded in another window.")
 
         def drop() -> None:
-            discard(folder)
-            self._banner.hide()
+            if is_free(folder):
+                discard(folder)
+            self.offer_recovery()
 
         text = "TrainSize did not close properly last time, and some work was not saved."
-        self._banner.say(text, {"Recover it": take, "Discard it": drop})
+        self.offer.say(text, {"Recover it": take, "Discard it": drop})
 
     def _on_loaded(self, opened: Opened, is_checked: bool = False) -> None:
         dataset, workspace = opened.study.dataset, self._workspace
@@ -76,6 +82,7 @@ class Opener(QObject):
         self._banner.hide()
         self._workspace.replace_with(opened)
         if self._recovering and not (opened.is_table or opened.path):
+            self.offer.hide()
             self._studies.recovery.adopt(self._recovering, opened.study)
         self.opened.emit(opened)
 

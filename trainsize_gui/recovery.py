@@ -42,9 +42,7 @@ class Recovery(QObject):
         """The newest copy whose program is no longer running."""
         found = []
         for folder in self._root.glob("*"):
-            lock = _lock(folder)
-            if folder != self._folder and lock.tryLock(0):
-                lock.unlock()
+            if is_free(folder):
                 if (folder / _RUNS).exists():
                     found.append(folder)
                 else:
@@ -54,12 +52,14 @@ class Recovery(QObject):
     def adopt(self, folder: Path, study: Study) -> None:
         """A recovered copy stays until its work is saved or given up."""
         self.forget()
-        self._folder, self._lock, self._kept = folder, _lock(folder), study
-        self._lock.tryLock(0)
+        if (lock := _lock(folder)).tryLock(0):
+            self._folder, self._lock, self._kept = folder, lock, study
 
     def keep(self) -> None:
         if self.runner.is_running:
             return
+        if self._folder and not (self._folder / _LOCK).exists():
+            self.forget()  # it was deleted from outside, so a whole new copy is made
         study, kept = self._unsaved(), self._kept
         if study is None:
             self.forget()
@@ -100,6 +100,14 @@ def recover(folder: Path) -> Job[Study]:
     if not (folder / _DATA).exists():
         return study
     return replace(study, dataset=(yield from open_study(folder / _DATA)).dataset)
+
+
+def is_free(folder: Path) -> bool:
+    """Whether the copy is there, and no running window has it."""
+    lock = _lock(folder)
+    is_taken = lock.tryLock(0)
+    lock.unlock()
+    return is_taken
 
 
 def discard(folder: Path) -> None:

@@ -1,12 +1,17 @@
 """Save the work, export it, and never drop it unasked."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from trainsize_engine.core import words
+from trainsize_engine.core.errors import require
+from trainsize_engine.core.files import same_file, stamp
+from trainsize_engine.core.jobs import Job
 from trainsize_engine.export.report import Part
 from trainsize_engine.export.saving import REPORT_KINDS, export_report
 from trainsize_engine.study.file import SUFFIX, save_study
@@ -34,6 +39,7 @@ class Studies(QObject):
         self.recovery = Recovery(self, self._unsaved)
         self.dialog: ReportDialog | None = None
         self.prompt: QMessageBox | None = None
+        workspace.replaced.connect(self._on_replaced)
 
     def study(self) -> Study:
         """Everything as it stands, with a run in progress as if it had been stopped."""
@@ -54,13 +60,26 @@ class Studies(QObject):
                 return
             path = chosen[0]
         changes, opening = workspace.changes, workspace.openings
+        study, own, stamps = self.study(), workspace.study_path, workspace.stamps
+
+        def job() -> Job[None]:
+            seen_as = own if own and same_file(path, own) else None
+            with closing(save_study(study, path)) as saving:
+                for update in saving:
+                    require(
+                        seen_as is None or stamp(path) == stamps[seen_as],
+                        f"{words.quoted(path.name)} was not saved: another window or program has "
+                        "changed it. Keep both with “File, Save study as…” and another name.",
+                    )
+                    yield update
+            stamps[path] = stamp(path)
 
         def on_saved() -> None:
             if workspace.openings == opening:
                 workspace.mark_saved(path, changes)
             then()
 
-        self._exporter.write(path, partial(save_study, self.study(), path), on_saved)
+        self._exporter.write(path, job, on_saved, may_replace=own)
 
     def export(self) -> None:
         if self.dialog is not None:
@@ -97,6 +116,11 @@ class Studies(QObject):
             t.runner.is_running and t.runner.seconds > _WORTH_KEEPING_SECONDS for t in self._tabs
         )
         return self._workspace.is_changed or long_run
+
+    def _on_replaced(self) -> None:
+        self.recovery.forget()  # or a crash could pair the new table with the old runs
+        if self.dialog is not None:
+            self.dialog.reject()
 
     def _unsaved(self) -> Study | None:
         is_running = self._workspace.busy_with is not None

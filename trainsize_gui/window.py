@@ -3,6 +3,7 @@
 import gc
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -12,6 +13,7 @@ from trainsize_engine.cards.dataset import dataset_summary
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.execution.cluster import sending_notice
 from trainsize_engine.execution.workers import Workers
+from trainsize_engine.study.file import input_files
 from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_menus
@@ -27,6 +29,7 @@ from trainsize_gui.tabs.sizing import SizingTab
 from trainsize_gui.tabs.start import StartPage
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row
+from trainsize_gui.widgets.fields import FileField
 from trainsize_gui.widgets.run_panel import Progress
 from trainsize_gui.worker import Runner
 from trainsize_gui.workspace import Opened, Workspace
@@ -37,7 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = preferences
         self.workspace = Workspace(self, preferences, workers)
-        self.exporter = Exporter(self, preferences)
+        self.exporter = Exporter(self, preferences, self._inputs)
         self._warming = Runner(self)
 
         self.start = StartPage()
@@ -83,8 +86,10 @@ class Window(QMainWindow):
             row(self._loading, self.stop_loading, margins=(16, 8, 16, 8)), "topbar"
         )
         self._loading_bar.hide()
-        page = column(frame(top, "topbar"), self._loading_bar, self.banner, self._pages, spacing=0)
-        page.setStretch(3, 1)
+        page = column(
+            frame(top, "topbar"), self._loading_bar, self.opener.offer, self.banner, spacing=0
+        )
+        page.addWidget(self._pages, 1)
         page.addWidget(self.cluster_notice)
         self.setCentralWidget(frame(page, "page"))
         self._connect()
@@ -187,6 +192,11 @@ class Window(QMainWindow):
         self.preferences.set("geometry", self.saveGeometry())
         self.stop_work()
         self.studies.recovery.forget()
+
+    def _inputs(self) -> list[Path]:
+        chosen = [field.value() for field in self.findChildren(FileField)]
+        named = [Path(name) for name in (self.workspace.study_path, *chosen) if name]
+        return [*named, *self.workspace.sources, *input_files(self.studies.study())]
 
     def _close_anyway(self) -> None:
         self._may_close = True

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from trainsize_engine.cards.card import Card
 from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.files import stamp
 from trainsize_engine.core.jobs import Job, Update, part, single_step
 from trainsize_engine.dataset.dataset import Choices, Dataset
 from trainsize_engine.dataset.roles import arrange
@@ -29,12 +30,14 @@ class Opened:
     is_table: bool
     path: Path | None
     cards: dict[Run, list[Card]] = field(default_factory=dict)
+    stamp: tuple[int, int] | None = None
 
 
 class Workspace(QObject):
     """A failed or stopped load leaves everything as it was."""
 
     loaded = Signal(Opened)
+    leaving = Signal()  # the table is about to be replaced
     replaced = Signal()
     dataset_changed = Signal()
     state_changed = Signal()  # the runs, or whether all is saved
@@ -51,6 +54,9 @@ class Workspace(QObject):
         self.cards: dict[Run, list[Card]] = {}
         self.title = self.notes = ""
         self.study_path: Path | None = None
+        # How each study file stood when this window last read or wrote it.
+        self.stamps: dict[Path, tuple[int, int] | None] = {}
+        self.sources: list[Path] = []  # the files that were joined into the table
         self.busy_with: str | None = None
         self.changes = self._saved_changes = self.openings = 0
         self.loader = Runner(self)
@@ -72,24 +78,31 @@ class Workspace(QObject):
 
     def open_table(self, read: Callable[[], Job[Table]]) -> None:
         def job() -> Job[Opened]:
-            dataset = yield from _arranged(read(), lambda table: Choices())
-            path = dataset.table.path
-            return Opened(Study(dataset), True, Path(path) if path else None)
+            return _as_new((yield from _read(read())))
 
         self._wanted = None
         self.loader.start(job)
 
     def open_study(self, read: Callable[[], Job[Study]], path: Path | None) -> None:
         def job() -> Job[Opened]:
+            seen = stamp(path) if path else None
             study = yield from part(read(), 0, 0.9)
-            return Opened(study, False, path, {run: cards_of(run.result) for run in study.runs})
+            return Opened(study, False, path, {r: cards_of(r.result) for r in study.runs}, seen)
 
         self._wanted = None
         self.loader.start(job)
 
     def reread(self, read: Callable[[], Job[Table]]) -> None:
         self._wanted = choices = self.choices
-        self.loader.start(lambda: _arranged(read(), choices.fitted_to))
+        sheet = self.dataset.table.options.sheet if self.dataset else None
+
+        def job() -> Job[Dataset | Opened]:
+            table = yield from _read(read())
+            if table.options.sheet != sheet:  # another sheet is another table
+                return _as_new(table)
+            return arrange(table, choices.fitted_to(table))
+
+        self.loader.start(job)
 
     def choose(self, choices: Choices) -> None:
         assert self.dataset is not None
@@ -100,7 +113,9 @@ class Workspace(QObject):
 
     def replace_with(self, opened: Opened) -> None:
         """Answers that needed no table outlast the opening of one."""
-        study = opened.study
+        if self.dataset is not None:
+            self.leaving.emit()
+        study, self.sources = opened.study, []
         kept = [run for run in self.runs if opened.is_table and run.basis is None]
         self.cards = {run: self.cards[run] for run in kept} | opened.cards
         self.dataset, self.runs = study.dataset, [*kept, *study.runs]
@@ -111,6 +126,7 @@ class Workspace(QObject):
         is_unsaved = (self.is_changed and bool(kept)) or not (opened.is_table or opened.path)
         self._saved_changes = self.changes - is_unsaved
         if opened.path:
+            self.stamps[opened.path] = opened.stamp
             self.preferences.remember_file(opened.path)
         self.replaced.emit()
         self.dataset_changed.emit()
@@ -163,6 +179,7 @@ class Workspace(QObject):
             if outcome.error:
                 self.failed.emit(outcome.error)
         elif isinstance(outcome.result, Opened):
+            self.dataset_changed.emit()  # as above, since the user may yet decline
             self.loaded.emit(outcome.result)
         else:
             self.update(outcome.result)
@@ -176,7 +193,11 @@ def fault_of(dataset: Dataset) -> InputError | None:
     return None
 
 
-def _arranged(reading: Job[Table], choices: Callable[[Table], Choices]) -> Job[Dataset]:
+def _read(reading: Job[Table]) -> Job[Table]:
     table = yield from part(reading, 0, 0.9)
     yield Update(0.9, "Checking the columns")
-    return arrange(table, choices(table))
+    return table
+
+
+def _as_new(table: Table) -> Opened:
+    return Opened(Study(arrange(table, Choices())), True, Path(table.path) if table.path else None)

@@ -158,7 +158,7 @@ def test_after_a_kill_the_work_is_offered_back_and_the_sweep_ends_the_same(
             assert program.stdout.readline() == "kept\n"
             other = start()
             other.window.opener.offer_recovery()
-            assert not other.window.banner.text()  # it belongs to a program that still runs
+            assert not other.window.opener.offer.text()  # its program still runs
         finally:
             program.kill()
     copies = list((tmp_path / "data").rglob("*.trainsize"))

@@ -17,7 +17,7 @@ from trainsize_engine.core.words import duration
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.questions.analysis import Settings, analyse, slow_warning
 from trainsize_engine.questions.cards import cards_of
-from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, Begun, Run, begin
+from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, Basis, Begun, Run, begin
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.tabs.question import Question, QuestionPicker
 from trainsize_gui.trouble import show_error
@@ -51,6 +51,8 @@ class AnalysisTab(QWidget):
         # What the form said when each run was put on show.
         self._asked: dict[Question, Settings | None] = {}
         self._pending: _Pending | None = None
+        # The data that a calculator was filled in from. Its answers belong to that table.
+        self.origins: dict[Question, Basis | None] = {}
 
         self.picker = QuestionPicker(questions, workspace)
         self.picker.changed.connect(self._show_question)
@@ -72,6 +74,7 @@ class AnalysisTab(QWidget):
         self.runner = Runner(self)
         self.runner.progressed.connect(self._on_progress)
         self.runner.ended.connect(self._on_end)
+        workspace.leaving.connect(self._forget_table)
         workspace.replaced.connect(self._on_replaced)
         workspace.dataset_changed.connect(self._refresh)
         workspace.busy_changed.connect(self._refresh)
@@ -117,9 +120,9 @@ class AnalysisTab(QWidget):
         reusable = last if last and last.is_on(dataset) else None
         resumes = reusable is not None and asked == self._asked[question]
         settings = reusable.settings if reusable and resumes else asked
-        self._pending = _Pending(
-            question, begin(settings, dataset), asked, last if revises or resumes else None
-        )
+        begun = begin(settings, dataset)
+        begun = replace(begun, basis=begun.basis or self.origins.get(question))
+        self._pending = _Pending(question, begun, asked, last if revises or resumes else None)
         self.error.hide()
         earlier = reusable.result if reusable else None
         self.runner.start(
@@ -172,6 +175,7 @@ class AnalysisTab(QWidget):
         form = self.picker.form(question)
         form.show_settings(run.settings)
         self.shown[question], self._asked[question] = run, form.settings()
+        self.origins[question] = run.basis
 
     def _why_not(self) -> str:
         if self.question.needs_table and self.workspace.dataset is None:
@@ -252,9 +256,14 @@ class AnalysisTab(QWidget):
                 self.start(revises=True)
         self._refresh()
 
+    def _forget_table(self) -> None:
+        """Columns, sizes and the test file were chosen for the table, and go with it."""
+        self.picker.reset(lambda question: question.needs_table or self.origins.get(question))
+
     def _on_replaced(self) -> None:
         self.runner.drop()
-        self._pending, self.shown, self._asked = None, {}, {}
+        self._pending, self.shown, self._asked, self.origins = None, {}, {}, {}
+        self.error.hide()
         self.picker.set_dataset()
         for run in self.workspace.runs:
             if question := self.picker.question_for(run.settings):

@@ -19,7 +19,7 @@ from trainsize_engine.questions.comparison.model_cards import (
     matrix_card,
 )
 from trainsize_engine.study.record import Run
-from trainsize_gui.exporting import CSV, Exporter
+from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison_questions import QUESTIONS
 from trainsize_gui.widgets.basics import button, column, frame, label, row
@@ -62,6 +62,7 @@ class ComparisonTab(AnalysisTab):
         self.cards.created.connect(self._on_card)
         self.cards.removing.connect(self._on_card_gone)
         self.refreshed.connect(self._place_controls)
+        workspace.leaving.connect(lambda: self.dialog and self.dialog.reject())
         self._controls.setParent(self)
         self._controls.hide()
         self.model.changed.connect(self._choose_model)
@@ -136,7 +137,7 @@ class ComparisonTab(AnalysisTab):
     def _save_predictions(self) -> None:
         evaluation, status = self._evaluation(), self.status_of(self.question)
         if evaluation and (
-            chosen := self.exporter.ask_where("Save predictions", "Predictions", [CSV])
+            chosen := self.exporter.ask_where("Save predictions", "Predictions", TABLES)
         ):
             self.exporter.write(chosen[0], partial(save_predictions, evaluation, chosen[0], status))
 

@@ -96,6 +96,11 @@ class QuestionPicker(QWidget):
         for form in self._forms.values():
             form.set_dataset(self._workspace.dataset)
 
+    def reset(self, is_affected: Callable[[Question], object]) -> None:
+        for question, form in self._forms.items():
+            if is_affected(question):
+                form.show_settings(question.defaults)
+
     def lock(self, is_locked: bool) -> None:
         for field in (self.situation, self.part):
             field.setEnabled(not is_locked)

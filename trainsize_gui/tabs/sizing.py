@@ -4,12 +4,13 @@ from functools import partial
 
 from trainsize_engine.core import words
 from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.export.rows import recommended_rows, remainder_path, save_sample
+from trainsize_engine.export.rows import recommended_rows, remainder_path, sample_seed, save_sample
 from trainsize_engine.questions.collecting.run import Collecting
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.from_pilot import plan_from_pilot
 from trainsize_engine.questions.rows_needed.run import Sizing
-from trainsize_gui.exporting import CSV, Exporter
+from trainsize_engine.study.record import begin
+from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.sizing_questions import COLLECTING, QUESTIONS
@@ -32,8 +33,10 @@ class SizingTab(AnalysisTab):
         is_current = run and not self.is_busy and not self.status_of(self.question)
         result = run.result if run and is_current else None
         curves = result.curves if isinstance(result, Sizing) else None
-        if size := recommended_rows(result):
-            self.cards.offer("Save a sample…", partial(self._save_sample, size))
+        if run and (size := recommended_rows(result)):
+            self.cards.offer(
+                "Save a sample…", partial(self._save_sample, size, sample_seed(run.settings))
+            )
         elif dataset and curves and curves.positive is not None:
             self.cards.offer("Plan a study from this…", partial(self._plan, dataset, curves))
         else:
@@ -42,6 +45,7 @@ class SizingTab(AnalysisTab):
     def _plan(self, dataset: Dataset, curves: Curves) -> None:
         plan, origin = plan_from_pilot(dataset, curves)
         self.picker.form(planning.QUESTIONS[0]).show_settings(plan)
+        self.origins[planning.QUESTIONS[0]] = begin(plan, dataset).basis
         self.ask(planning.QUESTIONS[0])
         self.start(revises=True)
         self.error.say(origin)
@@ -50,19 +54,19 @@ class SizingTab(AnalysisTab):
         if self.question is COLLECTING:
             self.error.say(text, {"Add them and look again": self.more_rows.take_waiting})
 
-    def _save_sample(self, size: int) -> None:
+    def _save_sample(self, size: int, seed: int) -> None:
         dataset = self.workspace.dataset
         title = f"Save {size:,} rows; the remaining ones go beside them"
         if dataset and (
             chosen := self.exporter.ask_where(
-                title, f"Sample of {size} rows", [CSV], remainder_path
+                title, f"Sample of {size} rows", TABLES, remainder_path
             )
         ):
             path = chosen[0]
             saved = f"Saved {words.names([path.name, remainder_path(path).name])}"
             self.exporter.write(
                 path,
-                partial(save_sample, dataset, size, path),
+                partial(save_sample, dataset, size, path, seed),
                 lambda: self.exporter.done.emit(saved),
             )
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import explain, require
+from trainsize_engine.core.files import stamp
 from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.growth import with_appended_rows
@@ -48,6 +49,7 @@ class MoreRows(QWidget):
         self.watch.setChecked(False)
         self.message.clear()
         self._peeking.drop()
+        self._runner.drop()
         workspace, dataset = self._workspace, self._workspace.dataset
         is_collecting = any(isinstance(run.result, Collecting) for run in workspace.runs)
         if dataset and dataset.table.path and workspace.study_path and is_collecting:
@@ -93,13 +95,9 @@ class MoreRows(QWidget):
             or self._workspace.loader.is_running
         ):
             return
-        try:
-            status = Path(dataset.table.path).stat()
-            stamp = status.st_mtime_ns, status.st_size
-        except OSError:
-            stamp = 0, 0
-        if stamp != self._stamp:
-            self._stamp, self._base = stamp, dataset
+        now = stamp(Path(dataset.table.path)) or (0, 0)
+        if now != self._stamp:
+            self._stamp, self._base = now, dataset
             self._runner.start(lambda: with_appended_rows(dataset))
 
     def _add_batch(self) -> None:
@@ -118,6 +116,7 @@ class MoreRows(QWidget):
             return joined
 
         self._base = dataset
+        self._workspace.sources += [Path(name) for name in (dataset.table.path, path) if name]
         self.message.setText("Reading…")
         self._runner.start(job)
 

@@ -220,8 +220,7 @@ class ColumnsField(Field):
 
     def set_value(self, value: Any) -> None:
         self.automatic.setChecked(value is None)
-        if value is not None:
-            self.tick(value)
+        self.tick(value or ())
 
     def set_dataset(self, dataset: Dataset | None) -> None:
         offered = [c.name for c in self._columns(dataset)] if dataset else []

@@ -53,12 +53,15 @@ def make_parser() -> ArgumentParser:
             own.add_argument(
                 "--save-sample",
                 type=Path,
-                metavar="OUT.csv",
-                help="save a sample of the recommended size",
+                metavar="OUT",
+                help="save a sample of the recommended size, as .csv, .tsv or .xlsx",
             )
         if name == "evaluate":
             own.add_argument(
-                "--save-predictions", type=Path, metavar="OUT.csv", help="save the predictions"
+                "--save-predictions",
+                type=Path,
+                metavar="OUT",
+                help="save the predictions, as .csv, .tsv or .xlsx",
             )
         _add_common(own, [form.needs_file for form in forms], options)
     return parser

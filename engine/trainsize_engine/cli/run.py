@@ -15,21 +15,30 @@ from trainsize_engine.commands.choices import read_choices
 from trainsize_engine.commands.options import READING
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.files import check_outputs
 from trainsize_engine.core.jobs import Job, Update, finish
 from trainsize_engine.core.notation import WHOLE
+from trainsize_engine.core.scratch import clear_leftovers
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.roles import arrange
 from trainsize_engine.execution.cluster import ClusterWorkers, sending_notice
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.execution.workers import Workers
-from trainsize_engine.export.rows import recommended_rows, save_predictions, save_sample
+from trainsize_engine.export.cells import check_table_name
+from trainsize_engine.export.rows import (
+    recommended_rows,
+    remainder_path,
+    sample_seed,
+    save_predictions,
+    save_sample,
+)
 from trainsize_engine.export.saving import check_report_name, export_report
 from trainsize_engine.questions.analysis import analyse, slow_warning
 from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.reading.loading import read_file
 from trainsize_engine.reading.table import ReadOptions
-from trainsize_engine.study.file import SUFFIX, is_study, open_study, save_study
+from trainsize_engine.study.file import SUFFIX, input_files, is_study, open_study, save_study
 from trainsize_engine.study.record import Study, begin
 
 T = TypeVar("T")
@@ -37,9 +46,10 @@ T = TypeVar("T")
 
 def run(given: Namespace) -> str:
     """What the command prints."""
+    clear_leftovers()
     _check_outputs(given)
     if given.name == "report":
-        study = _with_progress(open_study(given.file))
+        study = _open_study(given)
     elif given.name == "inspect":
         study = Study(_open(given))
     else:
@@ -103,10 +113,16 @@ def _open(given: Namespace) -> Dataset:
     options, choices = read_settings(given, READING, ReadOptions()), read_choices(given)
     if not is_study(given.file):
         return arrange(_with_progress(read_file(given.file, options)), choices)
-    saved = _with_progress(open_study(given.file)).dataset
+    saved = _open_study(given).dataset
     if saved is None:
         raise InputError(f"{words.quoted(given.file.name)} holds no table.")
     return arrange(saved.table, choices)
+
+
+def _open_study(given: Namespace) -> Study:
+    study = _with_progress(open_study(given.file))
+    _check_outputs(given, *input_files(study))
+    return study
 
 
 def _outputs(given: Namespace) -> dict[str, Path]:
@@ -114,7 +130,7 @@ def _outputs(given: Namespace) -> dict[str, Path]:
     return {name: path for name in names if (path := getattr(given, name, None))}
 
 
-def _check_outputs(given: Namespace) -> None:
+def _check_outputs(given: Namespace, *inputs: Path) -> None:
     """Refuse a bad name before the work, not after it."""
     outputs = _outputs(given)
     if "report" in outputs:
@@ -122,13 +138,15 @@ def _check_outputs(given: Namespace) -> None:
     require(
         "save" not in outputs or is_study(outputs["save"]), f"A study's name must end in {SUFFIX}."
     )
-    source = getattr(given, "file", None)
-    for path in outputs.values():
-        name = words.quoted(path.name)
-        require(path.resolve().parent.is_dir(), f"The folder for {name} does not exist.")
+    for name in outputs.keys() & {"save_sample", "save_predictions"}:
+        check_table_name(outputs[name])
+    unasked = [remainder_path(outputs["save_sample"])] if "save_sample" in outputs else []
+    named = [Path(file) for key in ("file", "--test-file") if (file := getattr(given, key, None))]
+    check_outputs([*outputs.values(), *unasked], [*named, *inputs])
+    for path in unasked:
         require(
-            not source or path.resolve() != source.resolve(),
-            f"{name} is the input. Choose another name.",
+            not path.exists(),
+            f"{words.quoted(path.name)} exists already. Move it, or give the sample another name.",
         )
 
 
@@ -142,7 +160,8 @@ def _write_outputs(given: Namespace, study: Study) -> None:
         _with_progress(save_predictions(result, path))
     if (path := outputs.get("save_sample")) and study.dataset:
         if size := recommended_rows(result):
-            _with_progress(save_sample(study.dataset, size, path))
+            seed = sample_seed(study.runs[-1].settings)
+            _with_progress(save_sample(study.dataset, size, path, seed))
         else:
             print("No sample was saved, since no size is recommended.", file=sys.stderr)
 

@@ -1,21 +1,35 @@
 """The command that repeats a run."""
 
 import shlex
+from pathlib import PureWindowsPath
 
 from trainsize_engine.commands.choices import choice_arguments
 from trainsize_engine.commands.options import COMMANDS, READING, Command, Option
-from trainsize_engine.core.notation import value_at
+from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.questions.analysis import Settings
 from trainsize_engine.reading.table import ReadOptions, Table
+from trainsize_engine.study.file import chosen_test_file
 from trainsize_engine.study.record import Run
 
 STUDY_PLACEHOLDER = "study.trainsize"
 
 
+def without_folders(settings: Settings, table: Table | None) -> Settings:
+    """The settings as a report shows them. A folder's name can give away a person or a project."""
+    if (path := chosen_test_file(settings)) is None:
+        return settings
+    name = PureWindowsPath(path).name  # it knows both kinds of slash
+    if table and name.lower() == table.name.lower():
+        name = f"test/{name}"  # or the command would test on the training rows
+    return with_values(settings, {"splitting.test_file": name})
+
+
 def repeat_command(run: Run, table: Table | None) -> str:
-    """It names the file without its folder. A table that is no file is read from the study."""
+    """It names files without their folders. A table that is no file is read from the study."""
     command = next(command for command in COMMANDS if _fits(command, run))
     arguments = command.name.split()
-    if run.basis is not None and table is not None:
+    settings = without_folders(run.settings, table)
+    if command.needs_file and run.basis is not None and table is not None:
         arguments.append(table.name if table.path else STUDY_PLACEHOLDER)
         if arguments[-1].startswith("-"):
             arguments[-1] = f"./{arguments[-1]}"
@@ -24,7 +38,7 @@ def repeat_command(run: Run, table: Table | None) -> str:
             arguments += [a for o in READING for a in _spelled(o, run.basis.options, ReadOptions())]
     for option in command.options:
         is_needed = option.required or option.flag == command.switch
-        arguments += _spelled(option, run.settings, None if is_needed else command.defaults)
+        arguments += _spelled(option, settings, None if is_needed else command.defaults)
     return shlex.join(["trainsize-cli", *arguments])
 
 

@@ -1,5 +1,6 @@
 """The one kind of error that users see."""
 
+import errno
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,5 +35,9 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Close other programs, or use a smaller table."
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space, then try again."
+    if type(error).__module__.startswith("pyarrow"):  # its messages can quote cells
+        return "The table holds data that cannot be processed. Export it as CSV, and open that."
     detail = str(error).strip().partition("\n")[0]
     return f"Something unexpected went wrong ({type(error).__name__}: {detail})."

@@ -1,11 +1,11 @@
 """Worker processes on this machine."""
 
+import gc
 import multiprocessing
 import os
 import pickle
 import shutil
 import signal
-import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -20,8 +20,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from itertools import count
-from multiprocessing.connection import Connection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,12 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.scratch import scratch_folder, writing_scratch
 from trainsize_engine.core.threads import cores
 from trainsize_engine.execution.workers import Shared, Workers
 
 _MEMORY_PER_WORKER = 700 * 2**20
+_DONE = ".done"
 
 
 class LocalWorkers(Workers):
@@ -40,9 +42,9 @@ class LocalWorkers(Workers):
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or _affordable_workers()
-        self._pool: tuple[ProcessPoolExecutor, Connection] | None = None
+        self._pool: ProcessPoolExecutor | None = None
         self._processes: set[multiprocessing.process.BaseProcess] = set()
-        self._folder: Path | None = None
+        self._folder: TemporaryDirectory[str] | None = None
         self._lock = threading.RLock()
 
     def executor(self) -> Executor:
@@ -51,16 +53,15 @@ class LocalWorkers(Workers):
                 self.abandon(())
             if self._pool is None:
                 context = multiprocessing.get_context("spawn")
-                theirs, ours = context.Pipe(duplex=False)
                 pool = ProcessPoolExecutor(
-                    self.count, context, _start_worker, (theirs, self._private_folder())
+                    self.count, context, _start_worker, (self._private_folder(),)
                 )
                 others = set(multiprocessing.active_children())
                 for _ in range(self.count):
                     pool.submit(_warm_up)
                 self._processes = set(multiprocessing.active_children()) - others
-                self._pool = pool, ours
-            return self._pool[0]
+                self._pool = pool
+            return self._pool
 
     @contextmanager
     def share(self, data: object) -> Iterator[Shared]:
@@ -69,31 +70,32 @@ class LocalWorkers(Workers):
         path = self._private_folder() / str(next(_file_numbers))
         spans = []
         try:
-            with path.open("wb") as file:
+            with writing_scratch(), path.open("wb") as file:
                 for buffer in (memoryview(outline), *(buffer.raw() for buffer in buffers)):
                     spans.append((file.tell(), file.write(buffer)))
                     file.write(bytes(-file.tell() % 64))
             yield _MappedFile(path, tuple(spans))
         finally:
-            with suppress(OSError):
-                path.unlink()
+            try:
+                path.unlink(missing_ok=True)
+            except OSError:  # Windows cannot delete a mapped file, so the workers must let go
+                with suppress(OSError):
+                    path.with_suffix(_DONE).touch()
 
     def abandon(self, running: Iterable[Future[Any]]) -> None:
         # Nothing but the end of its process stops a fit.
         with self._lock:
             if self._pool:
-                pool, lifeline = self._pool
-                self._pool = None
+                pool, self._pool = self._pool, None
                 for process in self._processes:
                     process.kill()
                 pool.shutdown(cancel_futures=True)
-                lifeline.close()
 
     def close(self) -> None:
         with self._lock:
             self.abandon(())
             if self._folder:
-                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder.cleanup()
                 self._folder = None
 
     @contextmanager
@@ -108,8 +110,9 @@ class LocalWorkers(Workers):
 
     def _private_folder(self) -> Path:
         with self._lock:
-            self._folder = self._folder or Path(tempfile.mkdtemp(prefix="trainsize-"))
-            return self._folder
+            if self._folder is None or not Path(self._folder.name).exists():
+                self._folder = scratch_folder()
+            return Path(self._folder.name)
 
 
 _file_numbers = count()
@@ -135,7 +138,7 @@ def _affordable_workers() -> int:
     return max(1, min(cores(), psutil.virtual_memory().available // _MEMORY_PER_WORKER, 16))
 
 
-def _start_worker(lifeline: Connection, folder: Path) -> None:
+def _start_worker(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Libraries that each start a thread per core slow one another to a crawl.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
@@ -143,13 +146,27 @@ def _start_worker(lifeline: Connection, folder: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(5)
 
-    def follow_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
+    threading.Thread(target=_follow_parent, args=(folder,), daemon=True).start()
 
-    threading.Thread(target=follow_parent, daemon=True).start()
+
+def _follow_parent(folder: Path) -> None:
+    """Delete the data of finished runs, and end with the parent."""
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive():
+        parent.join(0.5)
+        with suppress(OSError):  # the last worker to unmap a file can delete it
+            for done in folder.glob(f"*{_DONE}"):
+                _unmap()
+                done.with_suffix("").unlink(missing_ok=True)
+                done.unlink()
+    _unmap()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+def _unmap() -> None:
+    _load.cache_clear()
+    gc.collect()
 
 
 def _warm_up() -> None:

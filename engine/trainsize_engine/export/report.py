@@ -10,7 +10,7 @@ from typing import Any
 from trainsize_engine.cards.card import Card, CardTable
 from trainsize_engine.cards.dataset import dataset_cards, size_in_words
 from trainsize_engine.cards.references import references_for
-from trainsize_engine.commands.repeat import STUDY_PLACEHOLDER, repeat_command
+from trainsize_engine.commands.repeat import STUDY_PLACEHOLDER, repeat_command, without_folders
 from trainsize_engine.core import words
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.models.entries import Entry
@@ -20,6 +20,7 @@ from trainsize_engine.questions.comparison.elsewhere import ScoreTable
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.rows_needed.outlook import Forecasts, Goal
 from trainsize_engine.questions.rows_needed.run import Sizing
+from trainsize_engine.study.file import chosen_test_file
 from trainsize_engine.study.record import Run, Study
 
 SHOWN_ROWS = 20
@@ -89,7 +90,9 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
                     if (at, c.key.split()[0]) not in left_out
                 ),
                 methods,
-                CardTable(("Setting", "Value"), tuple(_settings(run.settings))),
+                CardTable(
+                    ("Setting", "Value"), tuple(_settings(without_folders(run.settings, table)))
+                ),
                 repeat_command(run, table),
             )
         )
@@ -110,6 +113,8 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
         how_to_repeat = (
             f"Each command repeats its result in a terminal, in the folder that holds {place}."
         )
+        if any(chosen_test_file(run.settings) for run in study.runs):
+            how_to_repeat += " Put the test file where the command names it."
     return Report(
         study.title.strip() or "TrainSize report",
         " · ".join(

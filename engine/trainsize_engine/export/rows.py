@@ -1,28 +1,25 @@
 """Save rows: a sample of the recommended size, and the predictions for the test rows."""
 
-from collections.abc import Sequence
+import math
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
 from trainsize_engine.core.arrays import Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.files import replacing
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.export.cells import Cells, is_workbook, write_cells
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.representative_size.run import Sweep
 from trainsize_engine.questions.rows_needed.run import Sizing
 from trainsize_engine.questions.rows_needed.verdict import judge
-from trainsize_engine.reading.spellings import inert, matches
+from trainsize_engine.reading.table import Column, Kind, Table
 from trainsize_engine.stats.splits import shuffle_ring
-
-_CELLS_PER_WRITE = 500_000
 
 
 def recommended_rows(result: object) -> int | None:
@@ -34,7 +31,12 @@ def recommended_rows(result: object) -> int | None:
     return sweep.main.size if isinstance(sweep, Sweep) and sweep.main.verdict == "settled" else None
 
 
-def draw_sample(dataset: Dataset, size: int, seed: int = 0) -> tuple[Ints, Ints]:
+def sample_seed(settings: Any) -> int:
+    """The seed of the run that recommended the size."""
+    return int(getattr(settings, "sweep", settings).seed)
+
+
+def draw_sample(dataset: Dataset, size: int, seed: int) -> tuple[Ints, Ints]:
     """A stratified sample of at least `size` rows with subjects whole, and all other rows."""
     rows = dataset.used_rows
     labels = (
@@ -51,27 +53,20 @@ def remainder_path(path: Path) -> Path:
     return path.with_stem(f"{path.stem} (remaining rows)")
 
 
-def save_sample(dataset: Dataset, size: int, path: Path) -> Job[None]:
+def save_sample(dataset: Dataset, size: int, path: Path, seed: int = 0) -> Job[None]:
     """Write the sample to `path` and the other rows beside it, in the file's own order."""
-    table, paths = dataset.table, (path, remainder_path(path))
-    require(
-        table.path not in [str(each.resolve()) for each in paths],
-        "That would replace the table itself. Choose another name.",
-    )
     yield Update(0, "Drawing the sample")
-    names = [column.name for column in table.columns] if table.has_header else None
-    cells = [_inert_cells(column.cells) for column in table.columns]
-    separator = ";" if table.separator == ";" else ","
+    cells, paths = _cells_of(dataset.table, is_workbook(path)), (path, remainder_path(path))
     with ExitStack() as both:
-        for at, rows in enumerate(draw_sample(dataset, size)):
+        for at, rows in enumerate(draw_sample(dataset, size, seed)):
             file = both.enter_context(replacing(paths[at]))
-            yield from part(_write(file, names, cells, rows, separator), at / 2, (at + 1) / 2)
+            yield from part(write_cells(file, path, cells, rows), at / 2, (at + 1) / 2)
 
 
 def save_predictions(evaluation: Evaluation, path: Path, status: str = "") -> Job[None]:
     require(evaluation.rows is not None, "Typed counts have no rows to save.")
     assert evaluation.rows is not None
-    classes = pa.array([inert(name) for name in evaluation.classes])
+    classes = pa.array(evaluation.classes)
     columns = [("row", pa.array(evaluation.rows + 1))]
     if evaluation.splits is not None:
         columns.append(("split", pa.array(evaluation.splits + 1)))
@@ -92,35 +87,32 @@ def save_predictions(evaluation: Evaluation, path: Path, status: str = "") -> Jo
             ("status", pa.DictionaryArray.from_arrays(np.zeros_like(evaluation.truth), [status]))
         )
     names, cells = zip(*columns, strict=True)
+    order = np.argsort(evaluation.rows, kind="stable")
     with replacing(path) as file:
-        yield from _write(file, names, cells, np.argsort(evaluation.rows, kind="stable"), ",")
+        yield from write_cells(file, path, Cells(names, cells), order)
 
 
-def _inert_cells(cells: pa.Array) -> pa.Array:
-    if not pa.types.is_dictionary(cells.type):
-        return pc.if_else(pc.is_nan(cells), None, cells)
-    texts = cells.dictionary
-    risky = matches(texts, r"^[\s\pZ]*[=+\-@]")
-    if risky.any():
-        safe = pa.array([inert(text) for text in texts.filter(risky).to_pylist()], pa.string())
-        texts = pc.replace_with_mask(texts, pa.array(risky), safe)
-    return pa.DictionaryArray.from_arrays(cells.indices, texts)
+def _cells_of(table: Table, with_numbers: bool) -> Cells:
+    texts = [column.texts() for column in table.columns]
+    return Cells(
+        names=[column.name for column in table.columns] if table.has_header else None,
+        columns=[t.combine_chunks() if isinstance(t, pa.ChunkedArray) else t for t in texts],
+        separator=";" if table.separator == ";" or table.decimal == "," else ",",
+        numbers={
+            at: column.values
+            for at, column in enumerate(table.columns)
+            if with_numbers and _is_number_in_excel(column, table.decimal)
+        },
+    )
 
 
-def _write(
-    file: BinaryIO,
-    names: Sequence[str] | None,
-    cells: Sequence[pa.Array],
-    rows: Ints,
-    separator: str,
-) -> Job[None]:
-    file.write(b"\xef\xbb\xbf")  # without the mark, Excel garbles accents
-    header = [inert(name) for name in names or map(str, range(len(cells)))]
-    step = max(_CELLS_PER_WRITE // len(cells), 100)
-    for start in range(0, max(len(rows), 1), step):
-        yield Update(start / max(len(rows), 1), "Writing rows")
-        block = pa.array(rows[start : start + step])
-        options = csv.WriteOptions(include_header=bool(names) and not start, delimiter=separator)
-        out = pa.BufferOutputStream()
-        csv.write_csv(pa.table([column.take(block) for column in cells], header), out, options)
-        file.write(out.getvalue())
+def _is_number_in_excel(column: Column, decimal: str | None) -> bool:
+    """Whether Excel's 15 digits spell each number as the file did.
+
+    Decimal commas always become numbers: as text in a workbook, 1,234 would be misread.
+    """
+    if column.kind is not Kind.NUMBER:
+        return False
+    pairs = zip(column.values.tolist(), column.texts().to_pylist(), strict=True)
+    unlike = [text for value, text in pairs if math.isfinite(value) and f"{value:.15g}" != text]
+    return not unlike or (decimal == "," and any("," in text or "." in text for text in unlike))

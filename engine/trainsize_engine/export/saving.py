@@ -22,10 +22,6 @@ def export_report(
     study: Study, path: Path, left_out: Collection[Part] = (), with_rows: bool = False
 ) -> Job[None]:
     check_report_name(path)
-    source = study.dataset and study.dataset.table.path
-    require(
-        str(path.resolve()) != source, "That would replace the table itself. Choose another name."
-    )
     yield Update(0, "Gathering the results")
     # These bring in matplotlib and XlsxWriter, which are slow to import.
     from trainsize_engine.export.pages import as_html, as_pdf

@@ -13,6 +13,8 @@ from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.files import reading, replacing
 from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.questions.analysis import Settings
+from trainsize_engine.questions.comparison.settings import ComparisonSettings
 from trainsize_engine.reading.limits import check_bytes, check_shape
 from trainsize_engine.study.encoding import Encoder, decode
 from trainsize_engine.study.record import Study
@@ -25,6 +27,18 @@ _VALUES_PER_GROUP = 4_000_000
 
 def is_study(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
+
+
+def chosen_test_file(settings: Settings) -> str | None:
+    return settings.splitting.test_file if isinstance(settings, ComparisonSettings) else None
+
+
+def input_files(study: Study) -> list[Path]:
+    """The files that a study was made from, as far as it knows."""
+    table = study.dataset.table.path if study.dataset else None
+    return [
+        Path(name) for name in (table, *(chosen_test_file(r.settings) for r in study.runs)) if name
+    ]
 
 
 def save_study(study: Study, path: Path, private: bool = False) -> Job[None]:

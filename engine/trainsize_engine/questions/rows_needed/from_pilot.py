@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.identity import subject_codes
 from trainsize_engine.questions.planning.calculators import ModelPlan
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.verdict import judge
@@ -15,8 +16,7 @@ from trainsize_engine.stats.scores import Metric
 
 def plan_from_pilot(dataset: Dataset, curves: Curves) -> tuple[ModelPlan, str]:
     """The inputs for a target of two classes, and where they came from."""
-    classes = dataset.require_classes()
-    prevalence = float(f"{classes.counts.min() / classes.counts.sum():.3g}")
+    prevalence = float(f"{_prevalence(dataset):.3g}")
     parameters = sum(
         1 if column.is_numeric else max(column.distinct - 1, 1)
         for column in dataset.with_role(Role.FEATURE)
@@ -36,3 +36,13 @@ def plan_from_pilot(dataset: Dataset, curves: Curves) -> tuple[ModelPlan, str]:
     return replace(plan, auc=auc), (
         f"{origin} The AUC is your pilot's {measured.mean:.2f}, less one standard error."
     )
+
+
+def _prevalence(dataset: Dataset) -> float:
+    """The rarer class's share. Each subject counts once, however many rows it has."""
+    rows, weights = dataset.used_rows, None
+    for group in dataset.with_role(Role.GROUP):
+        subjects = subject_codes(group)[rows]
+        weights = 1 / np.bincount(subjects)[subjects]
+    totals = np.bincount(dataset.require_classes().codes[rows], weights)
+    return float(totals.min() / totals.sum())
