@@ -1,9 +1,7 @@
 """The window's own dialogs: the manual, About and Preferences."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QWidget
 
 from trainsize_gui import theme
 from trainsize_gui.preferences import Wishes
@@ -11,31 +9,29 @@ from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.widgets.about import About
 from trainsize_gui.widgets.manual import Manual
 from trainsize_gui.widgets.preferences_dialog import PreferencesDialog
-
-if TYPE_CHECKING:
-    from trainsize_gui.window import Window
+from trainsize_gui.workspace import Workspace
 
 
-def show_manual(window: "Window") -> None:
+def show_manual(window: QWidget, tab: QWidget) -> None:
     """At the page and the heading for what is in view."""
     manual = window.findChild(Manual) or Manual(window)
-    if isinstance(tab := window.current_tab, AnalysisTab):
+    if isinstance(tab, AnalysisTab):
         manual.show_page(f"{tab.name.lower()}.md", tab.question.title)
     else:
         manual.show_page("dataset.md")
 
 
-def show_about(window: "Window") -> None:
+def show_about(window: QWidget) -> None:
     _open(About(window))
 
 
-def show_preferences(window: "Window") -> None:
+def show_preferences(window: QWidget, workspace: Workspace) -> None:
     def apply(wishes: Wishes) -> None:
-        window.workspace.use_cluster(wishes.scheduler)
-        window.preferences.keep(wishes)
+        workspace.use_cluster(wishes.scheduler)
+        workspace.preferences.keep(wishes)
         theme.apply(wishes.theme)
 
-    _open(PreferencesDialog(window, window.preferences.wishes(), apply))
+    _open(PreferencesDialog(window, workspace.preferences.wishes(), apply))
 
 
 def _open(dialog: QDialog) -> None:

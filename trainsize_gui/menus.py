@@ -1,65 +1,69 @@
 """The menu bar and its shortcuts."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabBar, QWidget
 
 from trainsize_engine.reading.examples import EXAMPLES
 from trainsize_gui.dialogs import show_about, show_manual, show_preferences
+from trainsize_gui.opening import Opener
+from trainsize_gui.studies import Studies
 from trainsize_gui.widgets.basics import menu_text
-
-if TYPE_CHECKING:
-    from trainsize_gui.window import Window
+from trainsize_gui.workspace import Workspace
 
 
-def add_menus(window: "Window") -> None:
-    _add_file_menu(window)
-    view = window.menuBar().addMenu("&View")
-    for at in range(window.tabs.count()):
-        show = partial(window.tabs.setCurrentIndex, at)
-        view.addAction(f"&{window.tabs.tabText(at)}", QKeySequence(f"Ctrl+{at + 1}"), show)
-    view.addSeparator()
-    view.addAction("&Run or stop", QKeySequence("Ctrl+R"), window.press_main_button)
-    help_menu = window.menuBar().addMenu("&Help")
-    help_menu.addAction("&Manual", QKeySequence("F1"), partial(show_manual, window))
-    help_menu.addAction("&About TrainSize", partial(show_about, window))
-
-
-def _add_file_menu(window: "Window") -> None:
+def add_file_menu(
+    window: QMainWindow, workspace: Workspace, opener: Opener, studies: Studies
+) -> None:
     keys = QKeySequence.StandardKey
     file = window.menuBar().addMenu("&File")
-    file.addAction("&Open…", keys.Open, window.opener.choose_file)
+    file.addAction("&Open…", keys.Open, opener.choose_file)
     recent = file.addMenu("Open &recent")
-    recent.aboutToShow.connect(partial(_fill_recent, window, recent))
+    recent.aboutToShow.connect(partial(_fill_recent, recent, workspace, opener))
     examples = file.addMenu("Open an e&xample")
     for example in EXAMPLES.values():
-        examples.addAction(example.title, partial(window.opener.open_example, example))
-    file.addAction("&Paste cells as a table", keys.Paste, window.opener.paste)
+        examples.addAction(example.title, partial(opener.open_example, example))
+    file.addAction("&Paste cells as a table", keys.Paste, opener.paste)
     file.addSeparator()
     saving = [
-        file.addAction("&Save study", keys.Save, lambda: window.studies.save()),
-        file.addAction(
-            "Save study &as…", QKeySequence("Ctrl+Shift+S"), lambda: window.studies.save(True)
-        ),
-        file.addAction("&Export report…", QKeySequence("Ctrl+E"), window.studies.export),
+        file.addAction("&Save study", keys.Save, lambda: studies.save()),
+        file.addAction("Save study &as…", QKeySequence("Ctrl+Shift+S"), lambda: studies.save(True)),
+        file.addAction("&Export report…", QKeySequence("Ctrl+E"), studies.export),
     ]
 
     def refresh() -> None:
         for action in saving:
-            action.setEnabled(window.export_button.isEnabled())
+            action.setEnabled(workspace.has_content)
 
-    window.workspace.state_changed.connect(refresh)
+    workspace.state_changed.connect(refresh)
     refresh()
     file.addSeparator()
-    file.addAction("Pre&ferences…", QKeySequence("Ctrl+,"), partial(show_preferences, window))
+    file.addAction(
+        "Pre&ferences…", QKeySequence("Ctrl+,"), partial(show_preferences, window, workspace)
+    )
     file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
 
-def _fill_recent(window: "Window", menu: QMenu) -> None:
+def add_view_menu(window: QMainWindow, tabs: QTabBar, run_or_stop: Callable[[], None]) -> None:
+    view = window.menuBar().addMenu("&View")
+    for at in range(tabs.count()):
+        show = partial(tabs.setCurrentIndex, at)
+        view.addAction(f"&{tabs.tabText(at)}", QKeySequence(f"Ctrl+{at + 1}"), show)
+    view.addSeparator()
+    view.addAction("&Run or stop", QKeySequence("Ctrl+R"), run_or_stop)
+
+
+def add_help_menu(window: QMainWindow, current_tab: Callable[[], QWidget]) -> None:
+    menu = window.menuBar().addMenu("&Help")
+    menu.addAction("&Manual", QKeySequence("F1"), lambda: show_manual(window, current_tab()))
+    menu.addAction("&About TrainSize", partial(show_about, window))
+
+
+def _fill_recent(menu: QMenu, workspace: Workspace, opener: Opener) -> None:
     menu.clear()
-    for path in window.preferences.recent_files():
-        menu.addAction(menu_text(path.name), partial(window.opener.open, path))
+    for path in workspace.preferences.recent_files():
+        menu.addAction(menu_text(path.name), partial(opener.open, path))
     if menu.isEmpty():
         menu.addAction("Nothing has been opened yet").setEnabled(False)

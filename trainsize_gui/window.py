@@ -16,7 +16,7 @@ from trainsize_engine.execution.workers import Workers
 from trainsize_engine.study.file import input_files
 from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
-from trainsize_gui.menus import add_menus
+from trainsize_gui.menus import add_file_menu, add_help_menu, add_view_menu
 from trainsize_gui.opening import Opener, dropped_file
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.studies import Studies
@@ -97,7 +97,9 @@ class Window(QMainWindow):
         self._on_state()
         self.workspace.use_cluster(preferences.wishes().scheduler)
         self._on_cluster()
-        add_menus(self)
+        add_file_menu(self, self.workspace, self.opener, self.studies)
+        add_view_menu(self, self.tabs, self.press_main_button)
+        add_help_menu(self, lambda: self.current_tab)
         self.setAcceptDrops(True)
         self.setMinimumSize(940, 480)  # a 1920 by 1080 screen at 200%
         if not self.restoreGeometry(preferences.geometry()):
@@ -232,7 +234,7 @@ class Window(QMainWindow):
         )
         self.setWindowTitle(f"{name}[*] – TrainSize" if name else "TrainSize[*]")
         self.setWindowModified(workspace.is_changed)
-        has_content = bool(workspace.runs or workspace.dataset)
+        has_content = workspace.has_content
         self.export_button.setEnabled(has_content)
         self.export_button.setToolTip("" if has_content else "There is nothing to report yet.")
 

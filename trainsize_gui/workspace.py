@@ -73,6 +73,10 @@ class Workspace(QObject):
         return self._wanted or (self.dataset.choices if self.dataset else Choices())
 
     @property
+    def has_content(self) -> bool:
+        return bool(self.runs or self.dataset)
+
+    @property
     def is_changed(self) -> bool:
         return self.changes != self._saved_changes
 
