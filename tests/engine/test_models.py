@@ -17,8 +17,6 @@ from trainsize_engine.models.registry import MODELS
 from trainsize_engine.stats.scores import Metric, Scorer
 from trainsize_engine.stats.splits import shuffle_ring
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-
 
 @pytest.fixture(scope="module")
 def examples():

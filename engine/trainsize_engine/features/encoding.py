@@ -7,6 +7,7 @@ import scipy
 from numpy.typing import DTypeLike
 
 from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.features.limits import Limits
 from trainsize_engine.features.problem import Examples
 
 DENSE_LEVELS = 64  # a dense matrix has columns for this many values of a category
@@ -14,9 +15,14 @@ _FARTHEST = 1e6  # standard deviations; keeps a wild test value finite in float3
 
 
 class Scaler:
-    """Takes numbers to mean 0 and variance 1. Constant columns become 0; NaN stays."""
+    """Takes numbers to mean 0 and variance 1. Constant columns become 0; NaN stays.
 
-    def __init__(self, numbers: Floats) -> None:
+    Extreme cells count as if they lay at their column's limits. With `clips` they are moved there.
+    """
+
+    def __init__(self, numbers: Floats, clips: bool = True) -> None:
+        self.limits, self._clips = Limits.of(numbers), clips
+        numbers = self.limits.clip(numbers)
         absent = np.isnan(numbers)
         self.incomplete = np.flatnonzero(absent.any(axis=0))
         present = np.maximum(len(numbers) - absent.sum(axis=0), 1) if absent.any() else len(numbers)
@@ -28,6 +34,8 @@ class Scaler:
         self._factor = np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.varies)
 
     def __call__(self, numbers: Floats) -> Floats:
+        if self._clips:
+            numbers = self.limits.clip(numbers)
         scaled: Floats = (numbers - self.mean) * self._factor
         return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
@@ -39,10 +47,12 @@ class Encoder:
     that training never saw, are all zeros.
     """
 
-    def __init__(self, train: Examples, most_levels: int | None = DENSE_LEVELS) -> None:
+    def __init__(
+        self, train: Examples, most_levels: int | None = DENSE_LEVELS, clips: bool = True
+    ) -> None:
         self._numeric = np.flatnonzero(train.levels == 0)
         self._categories = np.flatnonzero(train.levels)
-        self._scaler = Scaler(train.inputs[:, self._numeric])
+        self._scaler = Scaler(train.inputs[:, self._numeric], clips)
         self._first_level = len(self._numeric) + len(self._scaler.incomplete)
         levels = train.levels[self._categories]
         self._offsets = levels.cumsum() - levels

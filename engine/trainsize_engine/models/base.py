@@ -1,5 +1,6 @@
 """What every model is."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -57,6 +58,15 @@ class Work:
 
 
 @dataclass(frozen=True)
+class TrainedModel:
+    predict: Predict
+    converged: bool
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return self.predict(inputs)
+
+
+@dataclass(frozen=True)
 class Model:
     """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat."""
 
@@ -74,27 +84,40 @@ class Model:
     def defaults(self) -> dict[str, float]:
         return {parameter.name: parameter.default for parameter in self.parameters}
 
-    def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Predict:
+    def train(
+        self, examples: Examples, values: Values | None = None, seed: int = 0
+    ) -> TrainedModel:
         """Fit, and give probabilities for all classes, even those that training lacks."""
         present, labels = np.unique(examples.labels, return_inverse=True)
-        predict = None
+        predict, converged = None, True
         if len(present) > 1:
             settings = self.defaults | dict(values or {})
             seen = Examples(examples.inputs, labels, examples.levels, len(present))
-            predict = self.fit(seen, settings, seed)
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                predict = self.fit(seen, settings, seed)
+            converged = all(each.category.__name__ != "ConvergenceWarning" for each in caught)
 
         def probabilities(inputs: Floats) -> Floats:
             result = np.zeros((len(inputs), examples.classes))
             result[:, present] = 1 if predict is None else predict(inputs)
             return result
 
-        return probabilities
+        return TrainedModel(probabilities, converged)
 
 
 def fit_majority(train: Examples, values: Values, seed: int) -> Predict:
     # Not the class shares: they differ between folds, which would rank the pooled rows.
     answer = np.eye(train.classes)[np.bincount(train.labels).argmax()]
     return lambda inputs: np.tile(answer, (len(inputs), 1))
+
+
+def stratified_sample(labels: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """At most `size` distinct places in `labels`, in which each class has its proportion."""
+    if size >= len(labels):
+        return np.arange(len(labels))
+    edges = ((np.arange(size + 1) + rng.random()) * len(labels) / size).astype(np.intp)
+    by_class = np.argsort(labels.astype(np.int16), kind="stable")
+    return by_class.take(rng.integers(edges[:-1], edges[1:]), mode="wrap")
 
 
 def softmax(scores: Floats) -> Floats:

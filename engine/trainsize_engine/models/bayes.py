@@ -24,6 +24,8 @@ def fit_naive_bayes(train: Examples, values: Values, seed: int) -> Predict:
         return np.hstack([known, scaled, scaled * scaled])
 
     mean, variance = normal_curve(*np.split(members.T @ powers(train.inputs), 3, axis=1))
+    # The spread of a mostly constant column rests on a few rows, so the classes share it.
+    variance[:, scale.limits.is_mostly_constant] = 1
     log_normal = np.hstack(
         [-0.5 * (np.log(variance) + mean**2 / variance), mean / variance, -0.5 / variance]
     ).T

@@ -10,10 +10,11 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.features.encoding import DENSE_LEVELS, Scaler
+from trainsize_engine.features.limits import moves_limits
 from trainsize_engine.features.problem import Examples
 from trainsize_engine.models.base import Values, softmax
 from trainsize_engine.models.bayes import normal_curve
-from trainsize_engine.models.neighbours import TIE
+from trainsize_engine.models.neighbours import TIE, neighbour_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class _Numbers:
     mean: Floats
     variance: Floats
     is_unsteady: Flags
+    is_mostly_constant: Flags
 
     @classmethod
     def of(cls, examples: Examples, rows: Ints) -> "_Numbers":
@@ -36,8 +38,11 @@ class _Numbers:
         mean = (values.sum(axis=0) - values[rows]) / count
         variance = (np.square(values).sum(axis=0) - values[rows] ** 2) / count - mean**2
         is_alone = np.bincount(examples.labels)[examples.labels[rows]] == 1
-        is_unsteady = is_alone | (variance < 0.5).any(axis=1)
-        return cls(values, known, mean, np.maximum(variance, 0.5), is_unsteady)
+        is_unsteady = (
+            is_alone | (variance < 0.5).any(axis=1) | moves_limits(numbers[:, scale.varies], rows)
+        )
+        is_mostly_constant = scale.limits.is_mostly_constant[scale.varies]
+        return cls(values, known, mean, np.maximum(variance, 0.5), is_unsteady, is_mostly_constant)
 
 
 def naive_bayes_without_one(examples: Examples, values: Values, rows: Ints) -> Floats:
@@ -50,6 +55,7 @@ def naive_bayes_without_one(examples: Examples, values: Values, rows: Ints) -> F
     shift, unit = numbers.mean[:, None], numbers.variance[:, None]
     squares = (squares - 2 * shift * total + count * shift**2) / unit
     mean, variance = normal_curve(count, (total - count * shift) / np.sqrt(unit), squares)
+    variance[..., numbers.is_mostly_constant] = 1
     terms = np.log(variance) + (x / np.sqrt(unit) - mean) ** 2 / variance
     sizes = members.sum(axis=0) - own
     scores = np.log(np.maximum(sizes, 1e-300)) - 0.5 * (terms * numbers.known[rows, None]).sum(2)
@@ -76,7 +82,7 @@ def neighbours_without_one(examples: Examples, values: Values, rows: Ints) -> Fl
     for codes in examples.inputs[:, examples.levels > 0].T:
         distances += 2 * (codes[rows, None] != codes)
     distances[np.arange(len(rows)), rows] = np.inf
-    last = min(int(values["neighbours"]), len(examples.labels) - 1) - 1
+    last = neighbour_count(values["neighbours"], len(examples.labels) - 1) - 1
     voting = distances <= np.partition(distances, last, axis=1)[:, last, None] + TIE
     votes = voting @ np.eye(examples.classes)[examples.labels]
     is_unsteady = numbers.is_unsteady | (examples.levels.max() > DENSE_LEVELS)

@@ -1,15 +1,21 @@
 """Models from scikit-learn and LightGBM. Both are slow to import, so only workers do."""
 
+import warnings
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from trainsize_engine.core.arrays import Floats
+from trainsize_engine.core.arrays import Floats, Ints, entropy, stream
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.features.encoding import Encoder
 from trainsize_engine.features.problem import Examples
-from trainsize_engine.models.base import Predict, Values, softmax
+from trainsize_engine.models.base import Predict, Values, softmax, stratified_sample
+
+_FEWEST_ROUNDS, _MOST_ROUNDS, _PATIENCE = 3, 500, 5
+_LEAST_GAIN = 0.002  # of the log-loss of guessing
 
 
 def _fitted(estimator: Any, train: Examples, encode: Any) -> Predict:
@@ -25,7 +31,7 @@ def fit_logistic(train: Examples, values: Values, seed: int) -> Predict:
     encode = encoder.sparse if is_sparse else partial(encoder.dense, dtype=np.float64)
     # Newton's method needs a few passes where L-BFGS needs many, but each costs width².
     solver = "newton-cholesky" if encoder.width <= 200 and train.classes == 2 else "lbfgs"
-    return _fitted(LogisticRegression(C=values["c"], solver=solver, max_iter=200), train, encode)
+    return _fitted(LogisticRegression(C=values["c"], solver=solver, max_iter=2000), train, encode)
 
 
 def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
@@ -40,7 +46,9 @@ def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
         "objective": "binary" if train.classes == 2 else "multiclass",
         "num_class": 1 if train.classes == 2 else train.classes,
         "learning_rate": values["learning_rate"],
-        "num_leaves": int(values["leaves"]),
+        "num_leaves": min(int(values["leaves"]), max(4, len(train.labels) // 100)),
+        "min_data_in_leaf": _leaf(train, np.clip(len(train.labels) // 20, 3, 20)),
+        "min_data_in_bin": 1,
         # Categories split natively, even where each value has few rows.
         "min_data_per_group": 10,
         "max_cat_to_onehot": 32,
@@ -70,23 +78,25 @@ def fit_tree(train: Examples, values: Values, seed: int) -> Predict:
     from sklearn.tree import DecisionTreeClassifier
 
     tree = DecisionTreeClassifier(
-        min_samples_leaf=_leaf(train, values), max_depth=int(values["depth"]), random_state=seed
+        min_samples_leaf=_leaf(train, values["leaf"]),
+        max_depth=int(values["depth"]),
+        random_state=seed,
     )
-    return _fitted(tree, train, Encoder(train).dense)
+    return _fitted(tree, train, Encoder(train, clips=False).dense)
 
 
 def fit_forest(train: Examples, values: Values, seed: int) -> Predict:
     from sklearn.ensemble import RandomForestClassifier
 
     forest = RandomForestClassifier(
-        int(values["trees"]), min_samples_leaf=_leaf(train, values), random_state=seed
+        int(values["trees"]), min_samples_leaf=_leaf(train, values["leaf"]), random_state=seed
     )
-    return _fitted(forest, train, Encoder(train).dense)
+    return _fitted(forest, train, Encoder(train, clips=False).dense)
 
 
-def _leaf(train: Examples, values: Values) -> int:
+def _leaf(train: Examples, wanted: float) -> int:
     """A handful of rows can still be split."""
-    return max(1, min(int(values["leaf"]), len(train.labels) // 4))
+    return max(1, min(int(wanted), len(train.labels) // 4))
 
 
 def fit_svm(train: Examples, values: Values, seed: int) -> Predict:
@@ -105,15 +115,38 @@ def fit_svm(train: Examples, values: Values, seed: int) -> Predict:
 
 
 def fit_neural_net(train: Examples, values: Values, seed: int) -> Predict:
+    """Find how long to train by the log-loss of held-out rows, then train that long on all rows."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
-    # Small tables need every row and many passes; large ones stop when held-out rows do not gain.
-    is_large = len(train.labels) >= 3000 and np.bincount(train.labels).min() >= 2
-    network = MLPClassifier(
-        (int(values["units"]),),
-        alpha=values["penalty"],
-        learning_rate_init=0.003,
-        early_stopping=bool(is_large),
-        random_state=seed,
-    )
-    return _fitted(network, train, Encoder(train).dense)
+    encode, labels = Encoder(train).dense, train.labels
+    inputs = encode(train.inputs)
+
+    def rounds(rows: Ints) -> Iterator[Any]:
+        """The network after each round: a pass over the rows, or enough passes for ten steps."""
+        batch = min(200, len(rows))
+        network = MLPClassifier(
+            (int(values["units"]),),
+            alpha=values["penalty"],
+            batch_size=batch,
+            learning_rate_init=0.003,
+            random_state=np.random.RandomState(seed),
+        )
+        rows = np.tile(rows, -(-10 * batch // len(rows)))
+        while True:
+            yield network.partial_fit(inputs[rows], labels[rows], classes=range(train.classes))
+
+    every = np.arange(len(labels))
+    held = stratified_sample(labels, max(len(labels) // 5, 1), stream(seed))
+    best, least = 0, np.inf
+    for done, network in enumerate(islice(rounds(np.delete(every, held)), _MOST_ROUNDS)):
+        right = network.predict_proba(inputs[held])[np.arange(len(held)), labels[held]]
+        loss = -np.log(right.clip(1e-7)).mean()
+        if done < _FEWEST_ROUNDS or loss < least - _LEAST_GAIN * entropy(labels):
+            best, least = done, loss
+        elif done >= best + _PATIENCE:
+            break
+    else:
+        warnings.warn("The held-out loss was still falling.", ConvergenceWarning, stacklevel=1)
+    network = next(islice(rounds(every), best, None))
+    return lambda asked: np.asarray(network.predict_proba(encode(asked)))

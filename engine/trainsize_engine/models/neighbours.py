@@ -29,10 +29,15 @@ def fit_neighbours(train: Examples, values: Values, seed: int) -> Predict:
             encoder.dense(inputs[asked]),
             points,
             counts.reshape(-1, train.classes),
-            int(values["neighbours"]),
+            int(neighbour_count(values["neighbours"], len(train.labels))),
         )[answer]
 
     return predict
+
+
+def neighbour_count(wanted: float, rows: int | Floats) -> Ints:
+    """At most half of the rows: if all of them voted, every answer would be the same."""
+    return np.asarray(np.clip(rows // 2, 1, wanted), np.intp)
 
 
 def vote(queries: Floats, points: Floats, counts: Ints, neighbours: int) -> Floats:

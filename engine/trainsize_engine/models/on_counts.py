@@ -7,6 +7,7 @@ the rows, at its default parameters.
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.models.neighbours import neighbour_count
 from trainsize_engine.models.network import learn_network
 from trainsize_engine.models.registry import MODELS
 
@@ -35,8 +36,9 @@ def accuracy_on_counts(model: str, samples: Ints, tested: Ints) -> Floats:
 def _neighbours(cells: Ints, counts: Floats, neighbours: float) -> Floats:
     differing = (cells[:, None] != cells).sum(axis=2)
     votes = np.zeros_like(counts)
+    needed = neighbour_count(neighbours, counts.sum(axis=(1, 2), keepdims=True))
     for distance in range(cells.shape[1] + 1):
-        needs_more = votes.sum(axis=2, keepdims=True) < neighbours
+        needs_more = votes.sum(axis=2, keepdims=True) < needed
         votes += needs_more * ((differing == distance).astype(float) @ counts)
     return votes
 

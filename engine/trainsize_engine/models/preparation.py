@@ -9,6 +9,7 @@ from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import require
 from trainsize_engine.features.encoding import Encoder, Scaler
 from trainsize_engine.features.images import PixelGrid, variants
+from trainsize_engine.features.limits import Limits
 from trainsize_engine.features.problem import Examples
 from trainsize_engine.models.neighbours import near_pairs
 
@@ -61,19 +62,22 @@ def _balanced(train: Examples, balance: Balance, rng: np.random.Generator) -> Ex
         )
     size = max(map(len, members))
     copied = [rng.integers(len(rows), size=size - len(rows)) for rows in members]
-    added = train.take(np.concatenate([r[at] for r, at in zip(members, copied, strict=True)]))
-    inputs = added.inputs
+    added = np.concatenate([rows[at] for rows, at in zip(members, copied, strict=True)])
+    # Copies of an extreme cell could become too many to be told from ordinary ones.
+    limits = Limits.of(train.inputs)
+    tamed = np.where(train.levels > 0, train.inputs, limits.clip(train.inputs))
+    inputs = tamed[added]
     if balance is Balance.SMOTE:
         encoder = Encoder(train)
         partners = [
             rows[_partners(encoder.dense(train.inputs[rows]), at, rng)] if len(at) else at
             for rows, at in zip(members, copied, strict=True)
         ]
-        inputs = _between(inputs, train.inputs[np.concatenate(partners)], train.levels, rng)
+        inputs = _between(inputs, tamed[np.concatenate(partners)], train.levels, rng)
     return replace(
         train,
         inputs=np.concatenate([train.inputs, inputs]),
-        labels=np.concatenate([train.labels, added.labels]),
+        labels=np.concatenate([train.labels, train.labels[added]]),
     )
 
 

@@ -44,7 +44,7 @@ _ALL = (
         (
             Parameter("trees", "Trees", 100, 1, 5000),
             Parameter("learning_rate", "Learning rate", 0.1, 0.001, 1, (0.03, 0.1)),
-            Parameter("leaves", "Leaves per tree", 31, 2, 1024, (7, 31)),
+            Parameter("leaves", "Most leaves per tree", 31, 2, 1024, (7, 31)),
         ),
     ),
     Model(

@@ -8,7 +8,7 @@ import numpy as np
 from trainsize_engine.core.arrays import Ints, compact
 from trainsize_engine.features.images import PixelGrid
 from trainsize_engine.features.problem import Examples, Problem
-from trainsize_engine.models.base import Predict
+from trainsize_engine.models.base import TrainedModel
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Preparation, prepare
 from trainsize_engine.models.registry import MODELS
@@ -22,7 +22,7 @@ INNER_FOLDS = 3
 class Trained:
     """`grid_scores` has the inner score of each point of the grid, if one was searched."""
 
-    predict: Predict
+    predict: TrainedModel
     grid_scores: tuple[float, ...]
 
 
@@ -42,7 +42,7 @@ def train_entry(
     model, grid, how = MODELS[entry.model], entry.grid(), entry.preparation or Preparation()
     train, seed = problem.examples.take(rows), int(rng.integers(2**31))
 
-    def fit(examples: Examples, points: list[dict[str, float]]) -> list[Predict]:
+    def fit(examples: Examples, points: list[dict[str, float]]) -> list[TrainedModel]:
         prepared = prepare(examples, how, pixels, rng)
         return [model.train(prepared, point, seed) for point in points]
 

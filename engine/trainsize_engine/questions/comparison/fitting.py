@@ -6,6 +6,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.features.images import PixelGrid
+from trainsize_engine.models.base import stratified_sample
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Preparation
 from trainsize_engine.models.registry import MODELS
@@ -33,6 +34,7 @@ class Fitted:
     shares: Floats
     training: float
     grid_scores: tuple[float, ...]
+    converged: bool = True
 
 
 def has_shortcut(entry: Entry, splits: int, rows: int) -> bool:
@@ -61,10 +63,14 @@ def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fi
     (train, test), examples = splits[index], splits.problem.examples
     rng = stream(splits.seed, index, 1)
     trained = train_entry(splits.problem, train, task.entry, task.scorer, task.pixels, rng)
-    step = len(train) * len(splits) // (_TRAINING_PREDICTIONS * stands_for) + 1
-    seen = train[::step]
+    scored = _TRAINING_PREDICTIONS * stands_for // len(splits) + 1
+    seen = train[stratified_sample(examples.labels[train], scored, rng)]
     shares = trained.predict(examples.inputs[np.concatenate([test, seen])])
     training = np.mean(shares[len(test) :].argmax(axis=1) == examples.labels[seen])
     return Fitted(
-        test, shares[: len(test)].astype(np.float32), float(training), trained.grid_scores
+        test=test,
+        shares=shares[: len(test)].astype(np.float32),
+        training=float(training),
+        grid_scores=trained.grid_scores,
+        converged=trained.predict.converged,
     )

@@ -1,0 +1,74 @@
+"""Limits that keep a few wild cells from setting the scale of a whole column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trainsize_engine.core.arrays import Flags, Floats, Ints
+
+_GAP = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """Each column's range of ordinary values, with a margin. All fields have shape (columns,).
+
+    Order a column's values by their distance d from its median. They are extreme from the first
+    gap d[j+1] > 3 d[j] that leaves at most n/10 + 1 of them beyond it, and at most half of
+    those with d > 0. A long tail has no such gap, so it stays as it is.
+    """
+
+    low: Floats
+    high: Floats
+    is_mostly_constant: Flags
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Limits":
+        """`numbers` has shape (rows, columns), with NaN where missing."""
+        ordered, columns = np.array(numbers.T, order="C"), np.arange(numbers.shape[1])
+        ordered.sort()
+        known = np.full(len(ordered), len(numbers))
+        gapped = np.isnan(ordered[:, -1])
+        known[gapped] -= np.isnan(ordered[gapped]).sum(axis=1)
+        median = ordered[columns, (known - 1) // 2, None]
+        differing = known - np.count_nonzero(ordered == median, axis=1)
+        most = np.minimum(known // 10 + 1, differing // 2)
+        # The farthest values are among those at the two ends.
+        steps = np.arange(most.max(initial=0) + 1)
+        ends = ordered[:, steps], ordered[columns[:, None], known[:, None] - 1 - steps]
+        below, above = median - ends[0], ends[1] - median
+        farthest = -np.sort(-np.hstack([below, above]))[:, : len(steps)]
+        is_gap = (farthest[:, :-1] > _GAP * farthest[:, 1:]) & (steps[1:] <= most[:, None])
+        extremes = np.where(is_gap, steps[1:], 0).max(axis=1, initial=0)
+        reach = farthest[columns, extremes, None]
+        low = np.nan_to_num(ends[0][columns, (below > reach).sum(axis=1)])
+        high = np.nan_to_num(ends[1][columns, (above > reach).sum(axis=1)])
+        # Extreme cells stay apart from the rest, but near. Else only later rows meet the limits.
+        margin = np.where(extremes > 0, 0.25, 1) * (high - low)
+        return cls(low - margin, high + margin, is_mostly_constant=differing <= known / 10)
+
+    def clip(self, numbers: Floats) -> Floats:
+        return numbers.clip(self.low, self.high)
+
+
+def moves_limits(numbers: Floats, rows: Ints) -> Flags:
+    """For each of `rows`, whether limits learnt without it would treat any cell differently.
+
+    Every column of `numbers` must hold at least two values.
+    """
+    moves, whole = np.zeros(len(rows), bool), Limits.of(numbers)
+    for at, column in enumerate(numbers.T):
+        values, is_known = np.sort(column[~np.isnan(column)]), ~np.isnan(column[rows])
+        # A value close to both of its neighbours borders no gap, and leaving it out opens none.
+        # So any one of a run of such values stands for them all.
+        distance = np.abs(values[1:-1] - values[(len(values) - 1) // 2])
+        is_crowded = np.r_[False, values[2:] - values[:-2] <= distance / 2, False]
+        run = np.r_[0, np.cumsum(~(is_crowded[1:] & is_crowded[:-1]))]
+        runs, which = np.unique_inverse(run[values.searchsorted(column[rows[is_known]])])
+        others = np.tile(values, (len(runs), 1))
+        others[np.arange(len(runs)), run.searchsorted(runs)] = np.nan
+        without, ends = Limits.of(others.T), values[[0, -1], None]
+        differs = (without.clip(ends) != ends.clip(whole.low[at], whole.high[at])).any(axis=0)
+        differs |= without.is_mostly_constant != whole.is_mostly_constant[at]
+        moves[is_known] |= differs[which]
+    return moves
