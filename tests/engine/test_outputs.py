@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from tests.tables import dataset_of, mixed
@@ -134,3 +135,14 @@ def test_predictions_in_a_workbook_keep_text_as_text_and_numbers_as_numbers(cli)
     saved = pd.read_excel("p.xlsx", dtype=object, engine="openpyxl")
     assert saved.row.tolist() == [*range(1, 301)]
     assert saved.iloc[:, -1].between(0, 1).all()
+
+
+def test_an_arrow_error_gets_a_sentence_that_quotes_no_cell(cli, monkeypatch):
+    def fail(*arguments):
+        return pa.array(["Jane Doe"]).cast(pa.int8())
+
+    monkeypatch.setattr("pyarrow.csv.write_csv", fail)
+    said = cli(*EVALUATE, "--folds=3", "--save-predictions=p.csv", status=1)
+    assert said.startswith("The table holds data that cannot be processed.")
+    assert "Jane" not in said
+    assert len(list(Path().iterdir())) == 2
