@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from tests.tables import dataset_of, mixed
 from trainsize_engine.core.jobs import finish
-from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.questions.analysis import analyse
 from trainsize_engine.questions.collecting.run import CollectingSettings
 from trainsize_engine.questions.comparison import settings as comparing

@@ -13,7 +13,7 @@ from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.features.images import contact_sheet, pixel_grid
 from trainsize_engine.features.problem import make_problem
-from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Balance, Preparation, prepare
 from trainsize_engine.models.training import train_entry
 from trainsize_engine.questions.analysis import slow_warning

@@ -13,7 +13,7 @@ from trainsize_engine.core.notation import (
     list_of,
     one_of,
 )
-from trainsize_engine.models.entries import ENTRIES
+from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Balance
 from trainsize_engine.questions.analysis import Settings
 from trainsize_engine.questions.collecting.run import CollectingSettings

@@ -6,7 +6,7 @@ from math import prod
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
-from trainsize_engine.core.notation import NUMBER, Spelling
+from trainsize_engine.core.notation import NUMBER
 from trainsize_engine.models.preparation import Balance, Preparation
 from trainsize_engine.models.registry import MODELS, check_models
 
@@ -54,49 +54,27 @@ class Entry:
     @property
     def key(self) -> str:
         """As typed on the command line, such as knn:neighbours=1/5+smote."""
-        values = [f":{name}={'/'.join(map(NUMBER.spell, v))}" for name, v in self.values.items()]
-        how, steps = self.preparation, []
-        if how is not None:
-            noise = f"noise={NUMBER.spell(how.noise)}" if how.noise else None
-            steps = [*filter(None, (how.balance, noise, "images" * how.images, "tune" * how.tune))]
-            steps = steps or ["plain"]
-        return "+".join([self.model + "".join(values), *steps])
+        values = "".join(f":{name}={text}" for name, text in self._spelt_values())
+        return "+".join([self.model + values, *(typed for typed, _ in self._steps())])
 
     @property
     def label(self) -> str:
-        remarks = [
-            f"{n.replace('_', ' ')} {'/'.join(map(NUMBER.spell, v))}"
-            for n, v in self.values.items()
-        ]
-        if how := self.preparation:
-            steps = [how.balance and _BALANCED[how.balance], how.noise and f"noise {how.noise:g}"]
-            steps += ["more images" * how.images, "tuned" * how.tune]
-            remarks += [str(step) for step in steps if step] or ["plain"]
+        remarks = [f"{name.replace('_', ' ')} {text}" for name, text in self._spelt_values()]
+        remarks += [shown for _, shown in self._steps()]
         return MODELS[self.model].label + (f" ({', '.join(remarks)})" if remarks else "")
 
+    def _spelt_values(self) -> list[tuple[str, str]]:
+        return [(name, "/".join(map(NUMBER.spell, own))) for name, own in self.values.items()]
 
-def _parse_entry(text: str) -> Entry:
-    head, *steps = text.strip().split("+")
-    model, *assignments = head.split(":")
-    pairs = (assignment.partition("=") for assignment in assignments)
-    values = {name: tuple(map(NUMBER.parse, numbers.split("/"))) for name, _, numbers in pairs}
-    how = Preparation()
-    for name, _, value in (step.partition("=") for step in steps):
-        known = [*Balance, "noise", "images", "tune", "plain"]
-        require(
-            name in known, f"{words.quoted(name)} is not one of {words.listed(known, 9, 'or')}."
-        )
-        how = replace(
-            how,
-            balance=Balance(name) if name in list(Balance) else how.balance,
-            noise=NUMBER.parse(value) if name == "noise" else how.noise,
-            images=how.images or name == "images",
-            tune=how.tune or name == "tune",
-        )
-    return Entry(model, values, how if steps else None)
-
-
-ENTRIES = Spelling(
-    lambda text: tuple(_parse_entry(piece) for piece in text.split(",") if piece.strip()),
-    lambda entries: ",".join(entry.key for entry in entries),
-)
+    def _steps(self) -> list[tuple[str, str]]:
+        """Each step of the preparation, as it is typed and as it is shown."""
+        if (how := self.preparation) is None:
+            return []
+        steps = [(str(how.balance), _BALANCED[how.balance])] if how.balance else []
+        if how.noise:
+            steps.append((f"noise={NUMBER.spell(how.noise)}", f"noise {how.noise:g}"))
+        if how.images:
+            steps.append(("images", "more images"))
+        if how.tune:
+            steps.append(("tune", "tuned"))
+        return steps or [("plain", "plain")]
