@@ -46,7 +46,7 @@ def truth(model, rows, share, shift, fits=150):
     rng, scores = stream(7), []
     for _ in range(fits):
         predict, fresh = (
-            MODELS[model].train(draw(rows * 9 // 10, share, shift, rng)),
+            MODELS[model].train(draw(rows * 9 // 10, share, shift, rng)).predict_proba,
             draw(5000, share, shift, rng),
         )
         measures = Measures(fresh.labels, predict(fresh.inputs), (0, 1), 1)
@@ -66,7 +66,7 @@ def one_run(model, rows, share, shift, better_shift, seed):
         examples = replace(
             first, inputs=rng.normal(size=(rows, COLUMNS)) + own * first.labels[:, None]
         )
-        fitted = [MODELS[model].train(examples.take(train)) for train, _ in folds]
+        fitted = [MODELS[model].train(examples.take(train)).predict_proba for train, _ in folds]
         shares = [fit(examples.inputs[test]) for fit, (_, test) in zip(fitted, folds, strict=True)]
         if name != "better":
             fresh = draw(max(20_000, 10 * rows), share, own, rng)

@@ -147,7 +147,9 @@ def test_training_on_counts_scores_as_training_on_rows(model):
 
     test = rows(tested)
     plain = [
-        (MODELS[model].train(rows(s))(test.inputs).argmax(axis=1) == test.labels).mean()
+        (
+            MODELS[model].train(rows(s)).predict_proba(test.inputs).argmax(axis=1) == test.labels
+        ).mean()
         for s in samples
     ]
     assert accuracy_on_counts(model, samples.reshape(-1, *shape), tested.reshape(shape)) == approx(

@@ -251,7 +251,7 @@ def test_changing_the_test_rows_changes_nothing_fitted(entry):
             trained = train_entry(
                 problem, np.arange(200), entry, problem.scorer("auc"), None, stream(0)
             )
-        results.append((trained.predict(probe).tolist(), trained.grid_scores))
+        results.append((trained.classifier.predict_proba(probe).tolist(), trained.grid_scores))
     assert results[0] == results[1]
 
 

@@ -1,3 +1,6 @@
+import pickle
+import subprocess
+import sys
 from unittest.mock import patch
 
 import numpy as np
@@ -5,14 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.impute import SimpleImputer
 from sklearn.naive_bayes import CategoricalNB
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from tests.tables import CASES, dataset_of, mixed
 from trainsize_engine.core.arrays import stream
-from trainsize_engine.features.encoding import Encoder
+from trainsize_engine.features.encoding import Features
 from trainsize_engine.features.problem import Examples, make_problem
-from trainsize_engine.models.neighbours import vote
+from trainsize_engine.models.leave_one_out import LeavesOneOut
+from trainsize_engine.models.neighbours import near_pairs, vote
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.stats.scores import Metric, Scorer
 from trainsize_engine.stats.splits import shuffle_ring
@@ -27,13 +33,16 @@ def examples():
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_the_contract_of_every_model(model, examples):
     train, test = examples.take(np.arange(500)), examples.take(np.arange(500, 700))
-    predict = model.train(train, seed=1)
+    trained = model.train(train, seed=1)
+    assert (trained.classes_.tolist(), trained.converged_) == ([0, 1, 2], True)
+    # Closures cannot be copied like this.
+    predict = pickle.loads(pickle.dumps(trained)).predict_proba
     shares = predict(test.inputs)
     assert shares.shape == (200, 3)
     assert shares.min() >= 0
     assert shares.sum(axis=1) == pytest.approx(1, abs=1e-5)
     assert (shares.argmax(axis=1) == test.labels).mean() > 0.6 or model.name == "majority"
-    assert model.train(train, seed=1)(test.inputs).tolist() == shares.tolist()
+    assert model.train(train, seed=1).predict_proba(test.inputs).tolist() == shares.tolist()
     # A row's prediction does not depend on the rows tested beside it.
     assert predict(test.inputs[:7]) == pytest.approx(shares[:7], abs=1e-5)
 
@@ -41,30 +50,52 @@ def test_the_contract_of_every_model(model, examples):
     wild[0, :4], wild[1, 1], wild[2, 4] = np.nan, 1e39, 3  # gaps, a huge number, a new category
     assert np.isfinite(predict(wild)).all()
 
-    lacking = model.train(train.take(np.flatnonzero(train.labels != 1)[:6]))(test.inputs)
+    lacking = model.train(train.take(np.flatnonzero(train.labels != 1)[:6])).predict_proba(
+        test.inputs
+    )
     assert (lacking[:, 1] == 0).all()
     assert lacking.sum(axis=1) == pytest.approx(1, abs=1e-5)
-    assert (model.train(train.take(np.flatnonzero(train.labels == 2)))(wild)[:, 2] == 1).all()
+    assert (
+        model.train(train.take(np.flatnonzero(train.labels == 2))).predict_proba(wild)[:, 2] == 1
+    ).all()
 
     for case in ("infinity_and_huge", "constant_and_tiny_columns"):
         odd = make_problem(dataset_of(CASES / f"{case}.csv")).examples
-        assert np.isfinite(model.train(odd)(odd.inputs)).all()
+        assert np.isfinite(model.train(odd).predict_proba(odd.inputs)).all()
 
 
 def test_scaling_leaves_a_constant_at_zero_and_sees_tiny_numbers():
     inputs = np.column_stack([np.full(6, 0.1), np.arange(1, 7) * 1e-12])
-    scaled = Encoder(Examples(inputs, np.zeros(6, int), np.zeros(2, int), 2)).dense(inputs)
+    scaled = Features().fit(inputs, np.zeros(2, int)).transform(inputs)
     assert scaled[:, 0].tolist() == [0] * 6
     assert scaled[3:, 1] == pytest.approx([0.2928, 0.8783, 1.4639], abs=1e-4)
 
 
-def test_sparse_and_dense_coding_agree_and_a_huge_category_stays_narrow(examples):
-    encoder = Encoder(examples)
-    assert encoder.sparse(examples.inputs).toarray() == pytest.approx(
-        encoder.dense(examples.inputs)
+def test_sparse_and_dense_coding_agree_and_a_huge_category_stays_narrow():
+    inputs = np.column_stack([np.r_[np.nan, 1:5000], np.arange(5000)[:, None].repeat(4, axis=1)])
+    levels = np.array([0, *[100_000] * 4])
+    sparse, dense = (
+        Features(may_be_sparse=may).fit(inputs, levels).transform(inputs) for may in (True, False)
     )
-    codes = np.arange(5000.0)[:, None]
-    assert Encoder(Examples(codes, np.zeros(5000, int), np.array([100_000]), 2)).width == 64
+    assert dense.shape == (5000, 2 + 4 * 64)
+    assert np.array_equal(sparse.toarray(), dense)
+
+
+def test_the_features_match_scikit_learns(examples):
+    numbers, categories = np.hsplit(examples.inputs, [4])
+    scaled = StandardScaler().fit_transform(numbers)
+    theirs = [
+        SimpleImputer(add_indicator=True).fit_transform(scaled),
+        OneHotEncoder(sparse_output=False).fit_transform(categories),
+    ]
+    ours = Features().fit(examples.inputs, examples.levels).transform(examples.inputs)
+    np.testing.assert_allclose(ours, np.hstack(theirs), atol=1e-6)
+
+
+def test_listing_the_models_imports_neither_library():
+    code = "import sys, trainsize_engine.models.training; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "lightgbm"} & set(loaded)
 
 
 @given(st.integers(0, 999), st.integers(1, 900), st.integers(1, 30), st.booleans())
@@ -77,14 +108,15 @@ def test_neighbours_match_a_plain_search_with_all_ties_voting(seed, size, count,
     votes = (distances <= each_row[:, :count][:, -1:]) @ counts
     for slab in (size, 1):
         with patch("trainsize_engine.models.neighbours._SLAB", slab):
-            found = vote(queries.astype(np.float32), points.astype(np.float32), counts, count)
+            [(query, at, distance)] = near_pairs(np.float32(queries), np.float32(points), count)
+        found = vote(query, distance, counts[at], count)
         assert found == pytest.approx(votes / votes.sum(axis=1, keepdims=True))
 
 
 def test_naive_bayes_matches_scikit_learn_on_categories(examples):
     only = Examples(examples.inputs[:, 4:], examples.labels, examples.levels[4:], 3)
     theirs = CategoricalNB().fit(only.inputs, only.labels).predict_proba(only.inputs)
-    assert MODELS["naive-bayes"].train(only)(only.inputs) == pytest.approx(theirs)
+    assert MODELS["naive-bayes"].train(only).predict_proba(only.inputs) == pytest.approx(theirs)
 
 
 @given(st.integers(0, 999), st.integers(2, 5))
@@ -124,7 +156,9 @@ def test_folds_part_the_rows_keep_subjects_whole_and_are_stratified(seed, rows, 
         assert np.abs(counts - counts.mean(axis=0)).max() < 2.5
 
 
-@pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.without_one])
+@pytest.mark.parametrize(
+    "name", [name for name, model in MODELS.items() if issubclass(model.kind, LeavesOneOut)]
+)
 @given(st.integers(0, 10**6), st.integers(12, 50), st.sampled_from([0, 0.1, 0.9]), st.booleans())
 def test_leaving_one_out_at_once_gives_what_a_fit_for_each_row_gives(name, seed, size, gaps, wild):
     rng, model = np.random.default_rng(seed), MODELS[name]
@@ -136,9 +170,16 @@ def test_leaving_one_out_at_once_gives_what_a_fit_for_each_row_gives(name, seed,
     labels = rng.choice(4, size, p=[0.5, 0.4, 0.07, 0.03])
     examples, rows = Examples(inputs, labels, np.array([0, 0, 0, 2, 20]), 4), np.arange(size)
     values = {"neighbours": 5} if name == "knn" else {}
-    at_once = model.without_one(examples, model.defaults | values, rows)
-    done = rows[~np.isnan(at_once).any(axis=1)]
-    assert len(done) >= size / 2
-    for row in done:
-        predict = model.train(examples.take(rows[rows != row]), values)
+    at_once = model.train(examples, values).leave_one_out(inputs, labels, rows)
+    for row in rows:
+        predict = model.train(examples.take(rows[rows != row]), values).predict_proba
         np.testing.assert_allclose(at_once[row], predict(inputs[[row]])[0], atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["knn", "naive-bayes"])
+def test_no_row_of_an_ordinary_table_needs_a_fit_of_its_own(name, examples):
+    trained = MODELS[name].train(examples)
+    with patch.object(type(trained), "fit") as fit:
+        found = trained.leave_one_out(examples.inputs, examples.labels, np.arange(700))
+    fit.assert_not_called()
+    assert found.sum(axis=1) == pytest.approx(1)

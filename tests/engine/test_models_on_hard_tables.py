@@ -13,8 +13,7 @@ from sklearn.metrics import roc_auc_score
 from tests.tables import CASES, dataset_of, shared
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.limits import Limits, moves_limits
-from trainsize_engine.features.problem import Examples, Problem, make_problem
-from trainsize_engine.models.base import stratified_sample
+from trainsize_engine.features.problem import Examples, Problem, make_problem, stratified_sample
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Balance, Preparation, prepare
 from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
@@ -45,8 +44,8 @@ def with_cells(examples, rows, columns, values):
 def scores(name, train, test):
     """AUC and accuracy, from a fit that converged."""
     trained = MODELS[name].train(train)
-    assert trained.converged
-    probabilities = trained(test.inputs)
+    assert trained.converged_
+    probabilities = trained.predict_proba(test.inputs)
     accuracy = np.mean(probabilities.argmax(axis=1) == test.labels)
     return np.array([roc_auc_score(test.labels, probabilities[:, 1]), accuracy])
 

@@ -1,99 +1,119 @@
-"""Imputing, scaling and one-hot coding, learnt from training rows alone."""
+"""The features step: one transformer for each kind of column, learnt from training rows alone."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import scipy
-from numpy.typing import DTypeLike
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.features.limits import Limits
-from trainsize_engine.features.problem import Examples
 
 DENSE_LEVELS = 64  # a dense matrix has columns for this many values of a category
-_FARTHEST = 1e6  # standard deviations; keeps a wild test value finite in float32
+_FARTHEST = 1e6  # standard deviations; keeps a wild value finite in float32
 
 
-class Scaler:
-    """Takes numbers to mean 0 and variance 1. Constant columns become 0; NaN stays.
+class Transformer:
+    """Turns the columns of one kind into a dense or sparse block. This one leaves them as they are.
 
-    Extreme cells count as if they lay at their column's limits. With `clips` they are moved there.
+    `levels_` describes the block's columns, as `Examples.levels` does those of the inputs.
     """
 
-    def __init__(self, numbers: Floats, clips: bool = True) -> None:
-        self.limits, self._clips = Limits.of(numbers), clips
-        numbers = self.limits.clip(numbers)
-        absent = np.isnan(numbers)
-        self.incomplete = np.flatnonzero(absent.any(axis=0))
-        present = np.maximum(len(numbers) - absent.sum(axis=0), 1) if absent.any() else len(numbers)
-        self.mean = _zero_filled(numbers).sum(axis=0) / present
-        deviations = _zero_filled(numbers - self.mean)
-        self.spread = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / present)
-        # Rounding leaves a constant column with a spread of a few units in its last place.
-        self.varies = self.spread > 1e-11 * np.abs(self.mean)
-        self._factor = np.divide(1, self.spread, out=np.zeros_like(self.spread), where=self.varies)
+    def fit(self, columns: Floats, levels: Ints) -> Self:
+        self.levels_ = levels
+        return self
 
-    def __call__(self, numbers: Floats) -> Floats:
-        if self._clips:
-            numbers = self.limits.clip(numbers)
-        scaled: Floats = (numbers - self.mean) * self._factor
+    def transform(self, columns: Floats) -> Any:
+        return columns
+
+
+@dataclass(eq=False)
+class Scaler(Transformer):
+    """z = (x − mean) / standard deviation. Constant columns become 0.
+
+    Extreme cells count as if they lay at their column's limits, and with `clips` they are moved
+    there. A gap becomes 0, and a column that had gaps in training gets a 0/1 flag.
+    """
+
+    clips: bool = True
+
+    def fit(self, columns: Floats, levels: Ints) -> Self:
+        self.limits_ = Limits.of(columns)
+        numbers, absent = self.limits_.clip(columns), np.isnan(columns)
+        known = np.maximum(len(numbers) - absent.sum(axis=0), 1)
+        self.mean_ = numbers.sum(axis=0, where=~absent) / known
+        numbers -= self.mean_
+        numbers[absent] = 0
+        self.spread_ = np.sqrt(np.einsum("ij,ij->j", numbers, numbers) / known)
+        # Rounding leaves a constant column with a spread of a few units in its last place.
+        self.varies_ = self.spread_ > 1e-11 * np.abs(self.mean_)
+        self.flagged_ = np.flatnonzero(absent.any(axis=0))
+        self.levels_ = np.zeros(len(levels) + len(self.flagged_), np.intp)
+        return self
+
+    def scale(self, columns: Floats) -> Floats:
+        scaled: Floats = (self.limits_.clip(columns) if self.clips else columns) - self.mean_
+        scaled /= np.where(self.varies_, self.spread_, np.inf)
+        scaled[np.isnan(scaled)] = 0
         return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
+    def transform(self, columns: Floats) -> Floats:
+        scaled, flags = self.scale(columns), np.isnan(columns[:, self.flagged_])
+        return np.hstack([scaled, flags]) if flags.size else scaled
 
-class Encoder:
-    """Scaled numbers with the mean for gaps, a flag for each gap, and one-hot categories.
 
-    Only the `most_levels` commonest values of a category get a column. The others, and values
-    that training never saw, are all zeros.
+@dataclass(eq=False)
+class OneHot(Transformer):
+    """A sparse 0/1 column for each of a category's `most_levels` commonest values.
+
+    Other values, and those that training never saw, are all zeros.
     """
 
-    def __init__(
-        self, train: Examples, most_levels: int | None = DENSE_LEVELS, clips: bool = True
-    ) -> None:
-        self._numeric = np.flatnonzero(train.levels == 0)
-        self._categories = np.flatnonzero(train.levels)
-        self._scaler = Scaler(train.inputs[:, self._numeric], clips)
-        self._first_level = len(self._numeric) + len(self._scaler.incomplete)
-        levels = train.levels[self._categories]
-        self._offsets = levels.cumsum() - levels
-        counts = np.bincount(self._codes(train.inputs).ravel(), minlength=levels.sum())
-        if most_levels is not None:
-            for start, size in zip(self._offsets, levels, strict=True):
-                if size > most_levels:
-                    own = counts[start : start + size]
-                    own[np.argsort(-own, kind="stable")[most_levels:]] = 0
-        self.width = self._first_level + int(np.count_nonzero(counts))
-        # Values without a column are written to a spare one, which is then cut off.
-        self._column = np.where(
-            counts > 0, self._first_level + (counts > 0).cumsum() - 1, self.width
-        )
+    most_levels: int = DENSE_LEVELS
 
-    def dense(self, inputs: Floats, dtype: DTypeLike = np.float32) -> Floats:
-        matrix = np.zeros((len(inputs), self.width + 1), dtype)
-        matrix[:, : self._first_level] = self._numbers(inputs)
-        row_starts = np.arange(len(inputs))[:, None] * (self.width + 1)
-        matrix.ravel()[self._column[self._codes(inputs)] + row_starts] = 1
-        return matrix[:, :-1]
+    def fit(self, columns: Floats, levels: Ints) -> Self:
+        self.offsets_ = levels.cumsum() - levels
+        counts = np.bincount(self._codes(columns), minlength=levels.sum())
+        for start, size in np.c_[self.offsets_, levels][levels > self.most_levels]:
+            own = counts[start : start + size]
+            own[np.argsort(-own, kind="stable")[self.most_levels :]] = 0
+        self.has_column_ = counts > 0
+        self.levels_ = np.zeros(np.count_nonzero(counts), np.intp)
+        return self
 
-    def sparse(self, inputs: Floats) -> Any:
-        rows = len(inputs)
-        numeric_columns = np.broadcast_to(np.arange(self._first_level), (rows, self._first_level))
-        columns = np.hstack([numeric_columns, self._column[self._codes(inputs)]]).astype(np.int32)
-        values = np.hstack([self._numbers(inputs), np.ones((rows, len(self._categories)))])
-        starts = (np.arange(rows + 1) * columns.shape[1]).astype(np.int32)
-        shape = (rows, self.width + 1)
-        matrix: Any = scipy.sparse.csr_array((values.ravel(), columns.ravel(), starts), shape)
-        return matrix[:, :-1]
+    def transform(self, columns: Floats) -> Any:
+        codes = self._codes(columns)
+        places = np.maximum(self.has_column_.cumsum(dtype=np.int32) - 1, 0)[codes]
+        starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
+        ones = self.has_column_.astype(np.float32)[codes]
+        return scipy.sparse.csr_array((ones, places, starts), (len(columns), len(self.levels_)))
 
-    def _numbers(self, inputs: Floats) -> Floats:
-        scaled = self._scaler(inputs[:, self._numeric])
-        return np.hstack([_zero_filled(scaled), np.isnan(scaled[:, self._scaler.incomplete])])
-
-    def _codes(self, inputs: Floats) -> Ints:
-        codes: Ints = inputs[:, self._categories].astype(np.intp) + self._offsets
-        return codes
+    def _codes(self, columns: Floats) -> Ints:
+        return np.ravel(columns.astype(np.intp) + self.offsets_)
 
 
-def _zero_filled(numbers: Floats) -> Floats:
-    absent = np.isnan(numbers)
-    return np.where(absent, 0, numbers) if absent.any() else numbers
+@dataclass(eq=False)
+class Features:
+    """Each kind of column through its transformer, with the blocks side by side."""
+
+    numbers: Transformer = field(default_factory=Scaler)
+    categories: Transformer = field(default_factory=OneHot)
+    dtype: type = np.float32
+    may_be_sparse: bool = False
+
+    def fit(self, inputs: Floats, levels: Ints) -> Self:
+        kinds = (levels == 0, self.numbers), (levels > 0, self.categories)
+        self.steps_ = [(own, step.fit(inputs[:, own], levels[own])) for own, step in kinds]
+        self.levels_ = np.concatenate([step.levels_ for _, step in self.steps_])
+        self.is_sparse_ = self.may_be_sparse and len(self.levels_) > max(200, 3 * len(levels))
+        return self
+
+    def transform(self, inputs: Floats) -> Any:
+        blocks = [step.transform(inputs[:, own]) for own, step in self.steps_]
+        if self.is_sparse_:
+            return scipy.sparse.hstack(list(map(scipy.sparse.csr_array, blocks)), "csr", self.dtype)
+        dense = [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
+        return np.hstack(dense, dtype=self.dtype)
+
+
+UNCHANGED = Features(numbers=Transformer(), categories=Transformer(), dtype=np.float64)

@@ -33,16 +33,9 @@ class PixelGrid:
 
 
 def pixel_grid(dataset: Dataset) -> PixelGrid:
-    pixels = [
-        column
-        for column in dataset.table.columns
-        if dataset.roles[column.name] is Role.FEATURE
-        or (
-            dataset.roles[column.name] is Role.IGNORED
-            and column.is_numeric
-            and column.distinct == 1
-        )
-    ]
+    roles, columns = dataset.roles, dataset.table.columns
+    blank = {c.name for c in dataset.with_role(Role.IGNORED) if c.is_numeric and c.distinct == 1}
+    pixels = [c for c in columns if roles[c.name] is Role.FEATURE or c.name in blank]
     side = math.isqrt(len(pixels))
     require(
         side >= 4 and side**2 == len(pixels) and all(column.is_numeric for column in pixels),
@@ -50,7 +43,7 @@ def pixel_grid(dataset: Dataset) -> PixelGrid:
         f"8 by 8; this table has {len(pixels):,} inputs. Turn them off, or ignore other columns.",
         "images",
     )
-    return PixelGrid(side, np.flatnonzero([dataset.roles[c.name] is Role.FEATURE for c in pixels]))
+    return PixelGrid(side, np.flatnonzero([roles[c.name] is Role.FEATURE for c in pixels]))
 
 
 def variants(images: Floats, rng: np.random.Generator) -> list[Floats]:
@@ -67,11 +60,8 @@ def variants(images: Floats, rng: np.random.Generator) -> list[Floats]:
     ink_is_high = images[:, 0, 0].mean() <= images.mean()
     spread = scipy.ndimage.grey_dilation if ink_is_high else scipy.ndimage.grey_erosion
     cross = np.array([[[0, 1, 0], [1, 1, 1], [0, 1, 0]]])
-    return [
-        turned,
-        shifted,
-        0.7 * images + 0.3 * np.asarray(spread(images, footprint=cross), float),
-    ]
+    thickened = 0.7 * images + 0.3 * np.asarray(spread(images, footprint=cross), float)
+    return [turned, shifted, thickened]
 
 
 def contact_sheet(dataset: Dataset, count: int = 6) -> Floats:

@@ -56,19 +56,20 @@ def moves_limits(numbers: Floats, rows: Ints) -> Flags:
 
     Every column of `numbers` must hold at least two values.
     """
-    moves, whole = np.zeros(len(rows), bool), Limits.of(numbers)
-    for at, column in enumerate(numbers.T):
-        values, is_known = np.sort(column[~np.isnan(column)]), ~np.isnan(column[rows])
-        # A value close to both of its neighbours borders no gap, and leaving it out opens none.
-        # So any one of a run of such values stands for them all.
-        distance = np.abs(values[1:-1] - values[(len(values) - 1) // 2])
-        is_crowded = np.r_[False, values[2:] - values[:-2] <= distance / 2, False]
-        run = np.r_[0, np.cumsum(~(is_crowded[1:] & is_crowded[:-1]))]
-        runs, which = np.unique_inverse(run[values.searchsorted(column[rows[is_known]])])
-        others = np.tile(values, (len(runs), 1))
-        others[np.arange(len(runs)), run.searchsorted(runs)] = np.nan
-        without, ends = Limits.of(others.T), values[[0, -1], None]
-        differs = (without.clip(ends) != ends.clip(whole.low[at], whole.high[at])).any(axis=0)
-        differs |= without.is_mostly_constant != whole.is_mostly_constant[at]
-        moves[is_known] |= differs[which]
-    return moves
+    ordered, whole = np.sort(numbers.T), Limits.of(numbers)
+    last, columns = (~np.isnan(ordered)).sum(axis=1) - 1, np.arange(len(ordered))
+    # A value close to both of its neighbours borders no gap, and leaving it out opens none.
+    # So any one of a run of such values stands for them all.
+    distance = np.abs(ordered[:, 1:-1] - ordered[columns, last // 2, None])
+    is_crowded = np.pad(ordered[:, 2:] - ordered[:, :-2] <= distance / 2, ((0, 0), (1, 1)))
+    places = np.arange(ordered.size).reshape(ordered.shape)
+    first = np.maximum.accumulate(np.where(is_crowded & np.roll(is_crowded, 1), 0, places), axis=1)
+    ranks = np.array(list(map(np.searchsorted, ordered, numbers[rows].T)), np.intp)
+    tried, which = np.unique_inverse(first[columns[:, None], ranks.reshape(-1, len(rows))])
+    column, rank = np.divmod(tried, len(numbers))
+    others, ends = ordered[column], np.array([ordered[column, 0], ordered[column, last[column]]])
+    others[np.arange(len(tried)), rank] = np.nan
+    without = Limits.of(others.T)
+    differs = (without.clip(ends) != ends.clip(whole.low[column], whole.high[column])).any(axis=0)
+    differs |= without.is_mostly_constant != whole.is_mostly_constant[column]
+    return np.asarray(differs[which].any(axis=0))

@@ -86,3 +86,15 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
         inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
     )
     return Problem(examples, classes.positive, units, rows)
+
+
+def stratified_sample(labels: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """At most `size` distinct places in `labels`, in which each class has its proportion.
+
+    The rows, ordered by class, are cut into `size` even runs, and one is drawn from each.
+    """
+    if size >= len(labels):
+        return np.arange(len(labels))
+    edges = ((np.arange(size + 1) + rng.random()) * len(labels) / size).astype(np.intp)
+    by_class = np.argsort(labels.astype(np.int16), kind="stable")
+    return by_class.take(rng.integers(edges[:-1], edges[1:]), mode="wrap")

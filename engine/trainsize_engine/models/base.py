@@ -1,20 +1,15 @@
-"""What every model is."""
+"""How a model is described: its names, its parameters and its cost."""
 
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Ints
 from trainsize_engine.core.errors import require
 from trainsize_engine.features.encoding import DENSE_LEVELS
 from trainsize_engine.features.problem import Examples
-
-Values = Mapping[str, float]
-Predict = Callable[[Floats], Floats]
-# Gets at least two classes, all present, and returns a probability for each.
-Fit = Callable[[Examples, Values, int], Predict]
+from trainsize_engine.models.classifier import Classifier, Values
 
 
 @dataclass(frozen=True)
@@ -58,69 +53,27 @@ class Work:
 
 
 @dataclass(frozen=True)
-class TrainedModel:
-    predict: Predict
-    converged: bool
-
-    def __call__(self, inputs: Floats) -> Floats:
-        return self.predict(inputs)
-
-
-@dataclass(frozen=True)
 class Model:
-    """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat."""
+    """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat.
+
+    `sources` has the keys of the publications to cite.
+    """
 
     name: str
     label: str
     colour: str
     method: str
-    fit: Fit
+    kind: type[Classifier]
     seconds: Callable[[Work], float]
     parameters: tuple[Parameter, ...] = ()
     gives_probabilities: bool = True
-    without_one: Callable[[Examples, Values, Ints], Floats] | None = None
+    sources: tuple[str, ...] = ()
 
     @property
     def defaults(self) -> dict[str, float]:
         return {parameter.name: parameter.default for parameter in self.parameters}
 
-    def train(
-        self, examples: Examples, values: Values | None = None, seed: int = 0
-    ) -> TrainedModel:
-        """Fit, and give probabilities for all classes, even those that training lacks."""
-        present, labels = np.unique(examples.labels, return_inverse=True)
-        predict, converged = None, True
-        if len(present) > 1:
-            settings = self.defaults | dict(values or {})
-            seen = Examples(examples.inputs, labels, examples.levels, len(present))
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                predict = self.fit(seen, settings, seed)
-            converged = all(each.category.__name__ != "ConvergenceWarning" for each in caught)
-
-        def probabilities(inputs: Floats) -> Floats:
-            result = np.zeros((len(inputs), examples.classes))
-            result[:, present] = 1 if predict is None else predict(inputs)
-            return result
-
-        return TrainedModel(probabilities, converged)
-
-
-def fit_majority(train: Examples, values: Values, seed: int) -> Predict:
-    # Not the class shares: they differ between folds, which would rank the pooled rows.
-    answer = np.eye(train.classes)[np.bincount(train.labels).argmax()]
-    return lambda inputs: np.tile(answer, (len(inputs), 1))
-
-
-def stratified_sample(labels: Ints, size: int, rng: np.random.Generator) -> Ints:
-    """At most `size` distinct places in `labels`, in which each class has its proportion."""
-    if size >= len(labels):
-        return np.arange(len(labels))
-    edges = ((np.arange(size + 1) + rng.random()) * len(labels) / size).astype(np.intp)
-    by_class = np.argsort(labels.astype(np.int16), kind="stable")
-    return by_class.take(rng.integers(edges[:-1], edges[1:]), mode="wrap")
-
-
-def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return shares
+    def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Classifier:
+        values = self.defaults | dict(values or {})
+        new = self.kind(levels=examples.levels, classes=examples.classes, values=values, seed=seed)
+        return new.fit(examples.inputs, examples.labels)

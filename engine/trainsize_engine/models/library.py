@@ -1,8 +1,9 @@
-"""Models from scikit-learn and LightGBM. Both are slow to import, so only workers do."""
+"""Models from scikit-learn and LightGBM. Both are slow to import, so only a fit does that."""
 
+import sys
 import warnings
+from abc import abstractmethod
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -10,143 +11,170 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, entropy, stream
 from trainsize_engine.core.errors import InputError
-from trainsize_engine.features.encoding import Encoder
-from trainsize_engine.features.problem import Examples
-from trainsize_engine.models.base import Predict, Values, softmax, stratified_sample
+from trainsize_engine.features.encoding import UNCHANGED, Features, OneHot, Scaler
+from trainsize_engine.features.problem import stratified_sample
+from trainsize_engine.models.classifier import Classifier, softmax
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _PATIENCE = 3, 500, 5
 _LEAST_GAIN = 0.002  # of the log-loss of guessing
 
 
-def _fitted(estimator: Any, train: Examples, encode: Any) -> Predict:
-    estimator.fit(encode(train.inputs), train.labels)
-    return lambda inputs: np.asarray(estimator.predict_proba(encode(inputs)))
+class _Wrapped(Classifier):
+    @abstractmethod
+    def _fitted(self, features: Any, labels: Ints) -> Any: ...
+
+    def _fit(self, inputs: Floats, labels: Ints) -> None:
+        from sklearn.exceptions import ConvergenceWarning
+
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            self.estimator_ = self._fitted(self.features_.transform(inputs), labels)
+        self.converged_ &= not any(each.category is ConvergenceWarning for each in caught)
+
+    def _predict(self, inputs: Floats) -> Floats:
+        return np.asarray(self.estimator_.predict_proba(self.features_.transform(inputs)))
 
 
-def fit_logistic(train: Examples, values: Values, seed: int) -> Predict:
-    from sklearn.linear_model import LogisticRegression
+class Logistic(_Wrapped):
+    """Minimises C · Σ log-loss + ‖w‖²/2 over the weights w; multinomial for over two classes."""
 
-    encoder = Encoder(train, most_levels=None)
-    is_sparse = encoder.width > max(200, 3 * len(train.levels))
-    encode = encoder.sparse if is_sparse else partial(encoder.dense, dtype=np.float64)
-    # Newton's method needs a few passes where L-BFGS needs many, but each costs width².
-    solver = "newton-cholesky" if encoder.width <= 200 and train.classes == 2 else "lbfgs"
-    return _fitted(LogisticRegression(C=values["c"], solver=solver, max_iter=2000), train, encode)
+    features = Features(categories=OneHot(sys.maxsize), dtype=np.float64, may_be_sparse=True)
 
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        from sklearn.linear_model import LogisticRegression
 
-def fit_boosting(train: Examples, values: Values, seed: int) -> Predict:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise InputError(
-            "the OpenMP library is missing. Install libgomp1 on Linux, or libomp on macOS"
-        ) from error
-
-    settings = {
-        "objective": "binary" if train.classes == 2 else "multiclass",
-        "num_class": 1 if train.classes == 2 else train.classes,
-        "learning_rate": values["learning_rate"],
-        "num_leaves": min(int(values["leaves"]), max(4, len(train.labels) // 100)),
-        "min_data_in_leaf": _leaf(train, np.clip(len(train.labels) // 20, 3, 20)),
-        "min_data_in_bin": 1,
-        # Categories split natively, even where each value has few rows.
-        "min_data_per_group": 10,
-        "max_cat_to_onehot": 32,
-        # Half the time of the usual 255, with the same scores on average.
-        "max_bin": 63,
-        # Unbounded steps on a very rare class make the whole fit diverge.
-        "max_delta_step": 5,
-        "num_threads": 1,
-        "force_col_wise": True,
-        "deterministic": True,
-        "seed": seed,
-        "verbosity": -1,
-    }
-    rows = lightgbm.Dataset(
-        train.inputs, train.labels, categorical_feature=np.flatnonzero(train.levels).tolist()
-    )
-    booster = lightgbm.train(settings, rows, int(values["trees"]), keep_training_booster=True)
-
-    def predict(inputs: Floats) -> Floats:
-        shares = np.asarray(booster.predict(inputs, num_threads=1))
-        return np.column_stack([1 - shares, shares]) if train.classes == 2 else shares
-
-    return predict
+        # Newton's method needs a few passes where L-BFGS needs many, but each costs width².
+        solver = "newton-cholesky" if features.shape[1] <= 200 and labels.max() == 1 else "lbfgs"
+        regression = LogisticRegression(C=self.values["c"], solver=solver, max_iter=2000)
+        return regression.fit(features, labels)
 
 
-def fit_tree(train: Examples, values: Values, seed: int) -> Predict:
-    from sklearn.tree import DecisionTreeClassifier
+class Tree(_Wrapped):
+    features = Features(numbers=Scaler(clips=False))
 
-    tree = DecisionTreeClassifier(
-        min_samples_leaf=_leaf(train, values["leaf"]),
-        max_depth=int(values["depth"]),
-        random_state=seed,
-    )
-    return _fitted(tree, train, Encoder(train, clips=False).dense)
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
 
-
-def fit_forest(train: Examples, values: Values, seed: int) -> Predict:
-    from sklearn.ensemble import RandomForestClassifier
-
-    forest = RandomForestClassifier(
-        int(values["trees"]), min_samples_leaf=_leaf(train, values["leaf"]), random_state=seed
-    )
-    return _fitted(forest, train, Encoder(train, clips=False).dense)
+        leaf, depth = _leaf_rows(self.values["leaf"], len(labels)), int(self.values["depth"])
+        tree = DecisionTreeClassifier(min_samples_leaf=leaf, max_depth=depth)
+        return tree.set_params(random_state=self.seed).fit(features, labels)
 
 
-def _leaf(train: Examples, wanted: float) -> int:
-    """A handful of rows can still be split."""
-    return max(1, min(int(wanted), len(train.labels) // 4))
+class Forest(Tree):
+    """Breiman, "Random Forests", Machine Learning 45 (2001)."""
+
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
+        leaf, trees = _leaf_rows(self.values["leaf"], len(labels)), int(self.values["trees"])
+        forest = RandomForestClassifier(trees, min_samples_leaf=leaf, random_state=self.seed)
+        return forest.fit(features, labels)
 
 
-def fit_svm(train: Examples, values: Values, seed: int) -> Predict:
-    from sklearn.svm import SVC
+class SupportVectors(_Wrapped):
+    """The kernel is exp(−γ‖x − y‖²), with γ = sharpness / Σ Var(x_j).
 
-    encoder = Encoder(train)
-    inputs = encoder.dense(train.inputs, np.float64)
-    gamma = values["sharpness"] / max(float(inputs.var(axis=0).sum()), 1e-9)
-    machine = SVC(C=values["c"], gamma=gamma).fit(inputs, train.labels)
+    The softmax of the margins orders the rows, but is no calibrated probability.
+    """
 
-    def predict(asked: Floats) -> Floats:
-        margins = machine.decision_function(encoder.dense(asked, np.float64))
-        return softmax(np.column_stack([-margins, margins]) if train.classes == 2 else margins)
+    features = Features(dtype=np.float64)
 
-    return predict
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        from sklearn.svm import SVC
+
+        gamma = self.values["sharpness"] / max(float(features.var(axis=0).sum()), 1e-9)
+        return SVC(C=self.values["c"], gamma=gamma).fit(features, labels)
+
+    def _predict(self, inputs: Floats) -> Floats:
+        margins = self.estimator_.decision_function(self.features_.transform(inputs))
+        return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)
 
 
-def fit_neural_net(train: Examples, values: Values, seed: int) -> Predict:
-    """Find how long to train by the log-loss of held-out rows, then train that long on all rows."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
+class NeuralNet(_Wrapped):
+    """Finds how long to train by the log-loss of a held-out fifth, then trains on all rows.
 
-    encode, labels = Encoder(train).dense, train.labels
-    inputs = encode(train.inputs)
+    scikit-learn's own early stopping watches accuracy, which is flat where a class is rare.
+    """
 
-    def rounds(rows: Ints) -> Iterator[Any]:
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        held = stratified_sample(labels, max(len(labels) // 5, 1), stream(self.seed))
+        rounds = self._rounds(np.delete(features, held, axis=0), np.delete(labels, held))
+        best, least = 0, np.inf
+        for done, network in enumerate(islice(rounds, _MOST_ROUNDS)):
+            right = network.predict_proba(features[held])[np.arange(len(held)), labels[held]]
+            loss = -np.log(right.clip(1e-7)).mean()
+            if done < _FEWEST_ROUNDS or loss < least - _LEAST_GAIN * entropy(labels):
+                best, least = done, loss
+            elif done >= best + _PATIENCE:
+                break
+        else:
+            self.converged_ = False
+        return next(islice(self._rounds(features, labels), best, None))
+
+    def _rounds(self, features: Floats, labels: Ints) -> Iterator[Any]:
         """The network after each round: a pass over the rows, or enough passes for ten steps."""
-        batch = min(200, len(rows))
+        from sklearn.neural_network import MLPClassifier
+
+        batch = min(200, len(labels))
         network = MLPClassifier(
-            (int(values["units"]),),
-            alpha=values["penalty"],
+            (int(self.values["units"]),),
+            alpha=self.values["penalty"],
             batch_size=batch,
             learning_rate_init=0.003,
-            random_state=np.random.RandomState(seed),
+            random_state=np.random.RandomState(self.seed),
         )
+        rows, classes = np.arange(len(labels)), np.arange(len(self.present_))
         rows = np.tile(rows, -(-10 * batch // len(rows)))
         while True:
-            yield network.partial_fit(inputs[rows], labels[rows], classes=range(train.classes))
+            yield network.partial_fit(features[rows], labels[rows], classes=classes)
 
-    every = np.arange(len(labels))
-    held = stratified_sample(labels, max(len(labels) // 5, 1), stream(seed))
-    best, least = 0, np.inf
-    for done, network in enumerate(islice(rounds(np.delete(every, held)), _MOST_ROUNDS)):
-        right = network.predict_proba(inputs[held])[np.arange(len(held)), labels[held]]
-        loss = -np.log(right.clip(1e-7)).mean()
-        if done < _FEWEST_ROUNDS or loss < least - _LEAST_GAIN * entropy(labels):
-            best, least = done, loss
-        elif done >= best + _PATIENCE:
-            break
-    else:
-        warnings.warn("The held-out loss was still falling.", ConvergenceWarning, stacklevel=1)
-    network = next(islice(rounds(every), best, None))
-    return lambda asked: np.asarray(network.predict_proba(encode(asked)))
+
+class Boosting(Classifier):
+    """With n rows, a tree has at most max(4, n/100) leaves, of at least n/20 rows (3 to 20).
+
+    Ke and others, "LightGBM: A Highly Efficient Gradient Boosting Decision Tree", NIPS 30 (2017).
+    """
+
+    features = UNCHANGED
+
+    def _fit(self, inputs: Floats, labels: Ints) -> None:
+        try:
+            import lightgbm
+        except OSError as error:
+            raise InputError(
+                "the OpenMP library is missing. Install libgomp1 on Linux, or libomp on macOS"
+            ) from error
+
+        rows, classes = len(labels), len(self.present_)
+        settings = {
+            "objective": "binary" if classes == 2 else "multiclass",
+            "num_class": 1 if classes == 2 else classes,
+            "learning_rate": self.values["learning_rate"],
+            "num_leaves": min(int(self.values["leaves"]), max(4, rows // 100)),
+            "min_data_in_leaf": _leaf_rows(np.clip(rows // 20, 3, 20), rows),
+            "min_data_in_bin": 1,
+            # Categories split natively, even where each value has few rows.
+            "min_data_per_group": 10,
+            "max_cat_to_onehot": 32,
+            # Half the time of the usual 255, with the same scores on average.
+            "max_bin": 63,
+            # Unbounded steps on a very rare class make the whole fit diverge.
+            "max_delta_step": 5,
+            "num_threads": 1,
+            "force_col_wise": True,
+            "deterministic": True,
+            "seed": self.seed,
+            "verbosity": -1,
+        }
+        coded = np.flatnonzero(self.features_.levels_).tolist()
+        data = lightgbm.Dataset(self.features_.transform(inputs), labels, categorical_feature=coded)
+        trees = int(self.values["trees"])
+        self.booster_ = lightgbm.train(settings, data, trees, keep_training_booster=True)
+
+    def _predict(self, inputs: Floats) -> Floats:
+        found = np.asarray(self.booster_.predict(self.features_.transform(inputs), num_threads=1))
+        return np.column_stack([1 - found, found]) if found.ndim == 1 else found
+
+
+def _leaf_rows(wanted: float, rows: int) -> int:
+    """The fewest rows in a tree's leaf, such that a handful of rows can still be split."""
+    return max(1, min(int(wanted), rows // 4))

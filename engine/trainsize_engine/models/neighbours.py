@@ -5,34 +5,52 @@ from collections.abc import Iterator
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, distinct_rows
-from trainsize_engine.features.encoding import Encoder
-from trainsize_engine.features.problem import Examples
-from trainsize_engine.models.base import Predict, Values
+from trainsize_engine.features.encoding import DENSE_LEVELS
+from trainsize_engine.models.leave_one_out import LeavesOneOut
 
 _BLOCK = 1 << 20  # distances held at once
 _SLAB = 1 << 13  # points met at once, so that their distances stay in the cache
 TIE = 2e-5  # what float32 rounding can put between equal distances of scaled rows
 
 
-def fit_neighbours(train: Examples, values: Values, seed: int) -> Predict:
-    encoder = Encoder(train)
-    # Equal rows are one point with a count for each class.
-    firsts, point = distinct_rows(train.inputs)
-    counts = np.bincount(
-        point * train.classes + train.labels, minlength=len(firsts) * train.classes
-    )
-    points = encoder.dense(train.inputs[firsts])
+class Neighbours(LeavesOneOut):
+    """P(c | x) is the proportion of class c among the k rows nearest to x, by Euclidean distance.
 
-    def predict(inputs: Floats) -> Floats:
+    Equal rows are one of `points_`. `counts_` has shape (points, classes).
+    """
+
+    def _fit(self, inputs: Floats, labels: Ints) -> None:
+        (firsts, point), classes = distinct_rows(inputs), len(self.present_)
+        counts = np.bincount(point * classes + labels, minlength=len(firsts) * classes)
+        self.counts_ = counts.reshape(-1, classes)
+        self.points_ = self.features_.transform(inputs[firsts])
+
+    def _predict(self, inputs: Floats) -> Floats:
         asked, answer = distinct_rows(inputs)
-        return vote(
-            encoder.dense(inputs[asked]),
-            points,
-            counts.reshape(-1, train.classes),
-            int(neighbour_count(values["neighbours"], len(train.labels))),
-        )[answer]
+        count = int(neighbour_count(self.values["neighbours"], self.counts_.sum()))
+        pairs = near_pairs(self.features_.transform(inputs[asked]), self.points_, count)
+        votes = [vote(query, distance, self.counts_[at], count) for query, at, distance in pairs]
+        return np.concatenate(votes)[answer]
 
-    return predict
+    def _without_each(self, inputs: Floats, labels: Ints, rows: Ints) -> Floats:
+        """Without a row, its numbers have another variance, and gaps another mean."""
+        if self.levels.max() > DENSE_LEVELS:  # it may also change which values have a column
+            return np.full((len(rows), len(self.present_)), np.nan)
+        known, z, squares = self._powers(inputs)
+        mean, variance = self._scale_without(inputs, rows)
+        x = np.where(known[rows], z[rows], mean)
+        rest = self.features_.transform(inputs)[:, z.shape[1] :]
+        # Squared distances, less a constant of the asked row. The rest of the features are 0 or 1.
+        asked = np.hstack([-2 * x / variance, 1 / variance, mean * (mean - 2 * x) / variance])
+        distances = asked @ np.hstack([z, squares, 1 - known]).T
+        distances += (1 - 2 * rest[rows]) @ rest.T
+        distances[np.arange(len(rows)), rows] = np.inf
+        count = int(neighbour_count(self.values["neighbours"], len(labels) - 1))
+        is_near = distances <= np.partition(distances, count - 1)[:, count - 1, None] + TIE
+        query, found = np.divmod(np.flatnonzero(is_near), len(labels))
+        found = found[np.lexsort((distances[query, found], query))]
+        members = np.eye(len(self.present_))[labels[found]]
+        return vote(query, distances[query, found], members, count)
 
 
 def neighbour_count(wanted: float, rows: int | Floats) -> Ints:
@@ -40,21 +58,21 @@ def neighbour_count(wanted: float, rows: int | Floats) -> Ints:
     return np.asarray(np.clip(rows // 2, 1, wanted), np.intp)
 
 
-def vote(queries: Floats, points: Floats, counts: Ints, neighbours: int) -> Floats:
-    """Each query's class shares among its neighbours, given each point's rows per class."""
-    votes = []
-    weights = counts.sum(axis=1)
-    for query, found, distance in near_pairs(queries, points, neighbours):
-        # Keep the points up to the distance at which enough rows have been met.
-        starts = np.flatnonzero(np.diff(query, prepend=-1))
-        met = weights[found].cumsum()
-        enough = np.searchsorted(met, met[starts] - weights[found[starts]] + neighbours)
-        last = np.minimum(enough, np.append(starts[1:], len(query)) - 1)
-        voting = distance <= distance[last][query] + TIE
-        votes.append(np.add.reduceat(counts[found] * voting[:, None], starts))
-    total = np.concatenate(votes)
-    shares: Floats = total / total.sum(axis=1, keepdims=True)
-    return shares
+def vote(
+    query: Ints, distance: Floats | Ints, counts: Floats | Ints, neighbours: int | Ints
+) -> Floats:
+    """Class proportions among the rows within the least distance that holds `neighbours` rows.
+
+    `query` and `distance` have shape (pairs,), ordered by query and then by distance. `counts`
+    has the rows at each, with shape (..., pairs, classes). The result is (..., queries, classes).
+    """
+    starts, rows = np.flatnonzero(np.diff(query, prepend=-1)), np.einsum("...c->...", counts)
+    nearer = rows.cumsum(axis=-1) - rows
+    is_needed = nearer - nearer[..., starts[query]] < neighbours
+    reach = np.maximum.reduceat(np.where(is_needed, distance, -np.inf), starts, axis=-1)
+    is_voting = distance <= reach[..., query] + TIE
+    votes = np.add.reduceat(np.where(is_voting[..., None], counts, 0), starts, axis=-2)
+    return np.asarray(votes / votes.sum(axis=-1, keepdims=True))
 
 
 def near_pairs(queries: Floats, points: Floats, count: int) -> Iterator[tuple[Ints, Ints, Floats]]:
@@ -76,10 +94,8 @@ def near_pairs(queries: Floats, points: Floats, count: int) -> Iterator[tuple[In
     targets[:, -1] = 1e30
     for target, slab in zip(targets, slabs, strict=True):
         own = points[slab[0] : slab[-1] + 1]
-        target[:-1, : len(own)], target[-1, : len(own)] = (
-            -2 * own.T,
-            np.einsum("ij,ij->i", own, own),
-        )
+        target[:-1, : len(own)] = -2 * own.T
+        target[-1, : len(own)] = np.einsum("ij,ij->i", own, own)
     step = int(np.clip(_BLOCK // width, 64, 1024))
     buffer = np.empty((min(step, len(queries)), width), np.float32)
     for start in range(0, len(queries), step):

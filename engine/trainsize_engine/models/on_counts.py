@@ -1,54 +1,39 @@
-"""Train and test on counts of cells instead of rows, for many training samples at once.
-
-Counts have an axis for each attribute, the class last. Each model predicts what it would from
-the rows, at its default parameters.
-"""
+"""Train and test on counts of cells instead of rows, for many training samples at once."""
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.models.neighbours import neighbour_count
-from trainsize_engine.models.network import learn_network
+from trainsize_engine.models.bayes_net import Network
+from trainsize_engine.models.naive_bayes import log_likelihoods
+from trainsize_engine.models.neighbours import neighbour_count, vote
 from trainsize_engine.models.registry import MODELS
 
 COUNT_MODELS = ("knn", "bayes-net", "naive-bayes")
 
 
 def accuracy_on_counts(model: str, samples: Ints, tested: Ints) -> Floats:
-    """The share of `tested` that is predicted right after training on each of `samples`."""
+    """The accuracy on `tested` after training on each of `samples`, at default parameters.
+
+    Counts have an axis for each attribute, the class last. Each model predicts what it would
+    from the rows.
+    """
     spans, classes = np.array(tested.shape[:-1]), tested.shape[-1]
     cells = np.indices(tested.shape[:-1]).reshape(len(spans), -1).T
     counts = samples.reshape(len(samples), len(cells), classes).astype(float)
     values = MODELS[model].defaults
     if model == "knn":
-        scores = _neighbours(cells, counts, values["neighbours"])
+        # All cells that differ from a cell in equally many attributes vote as one.
+        query, distance = np.indices((len(cells), len(spans) + 1)).reshape(2, -1)
+        shells = (cells[:, None] != cells).sum(axis=2)[query] == distance[:, None]
+        needed = neighbour_count(values["neighbours"], counts.sum(axis=(1, 2))[:, None])
+        scores = vote(query, distance, shells.astype(float) @ counts, needed)
     elif model == "naive-bayes":
-        scores = _naive_bayes(cells, counts, values["smoothing"])
+        scores = np.log(np.maximum(counts.sum(axis=1, keepdims=True), 1e-300))
+        for codes, span in zip(cells.T, spans, strict=True):
+            table = np.eye(span)[codes].T @ counts
+            scores = scores + log_likelihoods(table, values["smoothing"])[:, codes]
     else:
-        scores = np.array(
-            [learn_network(cells, spans, c, values["smoothing"])(cells) for c in counts]
-        )
+        networks = (Network(cells, spans, each, values["smoothing"]) for each in counts)
+        scores = np.array([network.probabilities(cells) for network in networks])
     right = tested.reshape(len(cells), classes)[np.arange(len(cells)), scores.argmax(axis=2)]
-    shares: Floats = right.sum(axis=1) / tested.sum()
-    return shares
-
-
-def _neighbours(cells: Ints, counts: Floats, neighbours: float) -> Floats:
-    differing = (cells[:, None] != cells).sum(axis=2)
-    votes = np.zeros_like(counts)
-    needed = neighbour_count(neighbours, counts.sum(axis=(1, 2), keepdims=True))
-    for distance in range(cells.shape[1] + 1):
-        needs_more = votes.sum(axis=2, keepdims=True) < needed
-        votes += needs_more * ((differing == distance).astype(float) @ counts)
-    return votes
-
-
-def _naive_bayes(cells: Ints, counts: Floats, smoothing: float) -> Floats:
-    sizes = counts.sum(axis=1, keepdims=True)
-    scores: Floats = sizes
-    for column in cells.T:
-        tally = np.eye(column.max() + 1)[column].T @ counts
-        seen = tally.sum(axis=2, keepdims=True) > 0
-        shares = (tally + smoothing) / (sizes + smoothing * seen.sum(axis=1, keepdims=True))
-        scores = scores * np.where(seen, shares, 1)[:, column]
-    return scores
+    return np.asarray(right.sum(axis=1) / tested.sum())

@@ -7,7 +7,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import require
-from trainsize_engine.features.encoding import Encoder, Scaler
+from trainsize_engine.features.encoding import Features, Scaler
 from trainsize_engine.features.images import PixelGrid, variants
 from trainsize_engine.features.limits import Limits
 from trainsize_engine.features.problem import Examples
@@ -45,57 +45,53 @@ def prepare(
     if how.images and pixels is not None:
         extra += map(pixels.inputs, variants(pixels.images(train.inputs), rng))
     if how.noise:
-        spread = how.noise * Scaler(train.inputs).spread * (train.levels == 0)
-        extra += [rng.normal(train.inputs, spread) for _ in range(NOISY_COPIES)]
-    if not extra:
-        return train
-    inputs, labels = np.concatenate([train.inputs, *extra]), np.tile(train.labels, len(extra) + 1)
-    return replace(train, inputs=inputs, labels=labels)
+        spread = np.where(train.levels, 0, Scaler().fit(train.inputs, train.levels).spread_)
+        extra += [rng.normal(train.inputs, how.noise * spread) for _ in range(NOISY_COPIES)]
+    return _extended(train, extra, np.tile(train.labels, len(extra))) if extra else train
+
+
+def _extended(train: Examples, inputs: list[Floats], labels: Ints) -> Examples:
+    every = np.concatenate([train.inputs, *inputs])
+    return replace(train, inputs=every, labels=np.concatenate([train.labels, labels]))
 
 
 def _balanced(train: Examples, balance: Balance, rng: np.random.Generator) -> Examples:
     members = [np.flatnonzero(train.labels == label) for label in np.unique(train.labels)]
     if balance is Balance.UNDERSAMPLE:
-        size = min(map(len, members))
-        return train.take(
-            np.concatenate([rng.choice(rows, size, replace=False) for rows in members])
-        )
+        kept = [rng.choice(rows, min(map(len, members)), replace=False) for rows in members]
+        return train.take(np.concatenate(kept))
     size = max(map(len, members))
     copied = [rng.integers(len(rows), size=size - len(rows)) for rows in members]
     added = np.concatenate([rows[at] for rows, at in zip(members, copied, strict=True)])
     # Copies of an extreme cell could become too many to be told from ordinary ones.
-    limits = Limits.of(train.inputs)
-    tamed = np.where(train.levels > 0, train.inputs, limits.clip(train.inputs))
+    tamed = np.where(train.levels > 0, train.inputs, Limits.of(train.inputs).clip(train.inputs))
     inputs = tamed[added]
     if balance is Balance.SMOTE:
-        encoder = Encoder(train)
+        features = Features().fit(train.inputs, train.levels)
         partners = [
-            rows[_partners(encoder.dense(train.inputs[rows]), at, rng)] if len(at) else at
+            rows[_partners(features.transform(train.inputs[rows]), at, rng)] if len(at) else at
             for rows, at in zip(members, copied, strict=True)
         ]
         inputs = _between(inputs, tamed[np.concatenate(partners)], train.levels, rng)
-    return replace(
-        train,
-        inputs=np.concatenate([train.inputs, inputs]),
-        labels=np.concatenate([train.labels, train.labels[added]]),
-    )
+    return _extended(train, [inputs], train.labels[added])
 
 
 def _partners(points: Floats, chosen: Ints, rng: np.random.Generator) -> Ints:
     """For each chosen point, one of its nearest others at random."""
     count = min(_SMOTE_NEIGHBOURS + 1, len(points))
-    nearest = np.concatenate(
-        [
-            found[np.flatnonzero(np.diff(query, prepend=-1))[:, None] + np.arange(count)]
-            for query, found, _ in near_pairs(points, points, count)
-        ]
-    )
-    partners: Ints = nearest[chosen, rng.integers(min(1, count - 1), count, len(chosen))]
-    return partners
+    nearest = [
+        found[np.flatnonzero(np.diff(query, prepend=-1))[:, None] + np.arange(count)]
+        for query, found, _ in near_pairs(points, points, count)
+    ]
+    return np.concatenate(nearest)[chosen, rng.integers(min(1, count - 1), count, len(chosen))]
 
 
 def _between(first: Floats, second: Floats, levels: Ints, rng: np.random.Generator) -> Floats:
-    """A point on the line between two rows. Categories and gaps come from the nearer one."""
+    """A point on the line between two rows. Categories and gaps come from the nearer one.
+
+    x = a + u (b − a), with u uniform on [0, 1). Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE",
+    Journal of Artificial Intelligence Research 16 (2002). Both have shape (rows, columns).
+    """
     way = rng.random((len(first), 1))
     mixed, nearer = first + way * (second - first), np.where(way < 0.5, first, second)
     return np.where((levels > 0) | np.isnan(mixed), nearer, mixed)

@@ -8,7 +8,7 @@ import numpy as np
 from trainsize_engine.core.arrays import Ints, compact
 from trainsize_engine.features.images import PixelGrid
 from trainsize_engine.features.problem import Examples, Problem
-from trainsize_engine.models.base import TrainedModel
+from trainsize_engine.models.classifier import Classifier
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Preparation, prepare
 from trainsize_engine.models.registry import MODELS
@@ -22,7 +22,7 @@ INNER_FOLDS = 3
 class Trained:
     """`grid_scores` has the inner score of each point of the grid, if one was searched."""
 
-    predict: TrainedModel
+    classifier: Classifier
     grid_scores: tuple[float, ...]
 
 
@@ -42,7 +42,7 @@ def train_entry(
     model, grid, how = MODELS[entry.model], entry.grid(), entry.preparation or Preparation()
     train, seed = problem.examples.take(rows), int(rng.integers(2**31))
 
-    def fit(examples: Examples, points: list[dict[str, float]]) -> list[TrainedModel]:
+    def fit(examples: Examples, points: list[dict[str, float]]) -> list[Classifier]:
         prepared = prepare(examples, how, pixels, rng)
         return [model.train(prepared, point, seed) for point in points]
 
@@ -51,10 +51,10 @@ def train_entry(
         # A row that the bootstrap drew twice is one unit, like a subject.
         units, _ = compact(rows if problem.units is None else problem.units[rows], len(problem))
         ring = shuffle_ring(train.labels, units, rng)
-        shares = np.zeros((len(grid), len(rows), train.classes), np.float32)
+        probabilities = np.zeros((len(grid), len(rows), train.classes), np.float32)
         for first, last in pairwise(ring.cuts(min(INNER_FOLDS, ring.units))):
             held, rest = ring.rows(first, last), ring.rows(last, first + ring.units)
-            for at, predict in enumerate(fit(train.take(rest), grid) if len(rest) else ()):
-                shares[at, held] = predict(train.inputs[held])
-        scores = tuple(scorer(train.labels, each) for each in shares)
+            for at, fitted in enumerate(fit(train.take(rest), grid) if len(rest) else ()):
+                probabilities[at, held] = fitted.predict_proba(train.inputs[held])
+        scores = tuple(scorer(train.labels, each) for each in probabilities)
     return Trained(fit(train, [grid[best_point(scores) if scores else 0]])[0], scores)

@@ -6,14 +6,13 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.features.images import PixelGrid
-from trainsize_engine.models.base import stratified_sample
+from trainsize_engine.features.problem import stratified_sample
 from trainsize_engine.models.entries import Entry
+from trainsize_engine.models.leave_one_out import LeavesOneOut
 from trainsize_engine.models.preparation import Preparation
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.models.training import train_entry
-from trainsize_engine.questions.comparison.splits import (
-    Splits,
-)
+from trainsize_engine.questions.comparison.splits import Splits
 from trainsize_engine.stats.scores import Scorer
 
 _TRAINING_PREDICTIONS = 5000  # in all splits together
@@ -40,23 +39,20 @@ class Fitted:
 def has_shortcut(entry: Entry, splits: int, rows: int) -> bool:
     """Whether each split leaves out one row, and the model can do without a fit for each."""
     is_plain = entry.preparation in (None, Preparation()) and len(entry.grid()) == 1
-    return splits == rows and is_plain and MODELS[entry.model].without_one is not None
+    return splits == rows and is_plain and issubclass(MODELS[entry.model].kind, LeavesOneOut)
 
 
 def fit_splits(splits: Splits, task: SplitTask) -> list[Fitted]:
-    model = MODELS[task.entry.model]
-    if not (model.without_one and has_shortcut(task.entry, splits.folds, len(splits.problem))):
+    if not has_shortcut(task.entry, splits.folds, len(splits.problem)):
         return [_fit(splits, task, index) for index in task.indexes]
     # One real fit gives the training accuracy, which is all but the same in every split.
     first = _fit(splits, task, task.indexes[0], stands_for=len(task.indexes))
     rows = np.concatenate([splits.test_rows(index) for index in task.indexes])
-    shares = model.without_one(splits.problem.examples, model.defaults | task.entry.grid()[0], rows)
-    return [
-        _fit(splits, task, index) if np.isnan(own).any() else replace(first, test=row, shares=own)
-        for index, row, own in zip(
-            task.indexes, rows[:, None], shares[:, None].astype(np.float32), strict=True
-        )
-    ]
+    examples = splits.problem.examples
+    whole = MODELS[task.entry.model].train(examples, task.entry.grid()[0])
+    assert isinstance(whole, LeavesOneOut)
+    found = whole.leave_one_out(examples.inputs, examples.labels, rows).astype(np.float32)
+    return [replace(first, test=rows[[at]], shares=found[[at]]) for at in range(len(rows))]
 
 
 def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fitted:
@@ -65,12 +61,12 @@ def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fi
     trained = train_entry(splits.problem, train, task.entry, task.scorer, task.pixels, rng)
     scored = _TRAINING_PREDICTIONS * stands_for // len(splits) + 1
     seen = train[stratified_sample(examples.labels[train], scored, rng)]
-    shares = trained.predict(examples.inputs[np.concatenate([test, seen])])
-    training = np.mean(shares[len(test) :].argmax(axis=1) == examples.labels[seen])
+    probabilities = trained.classifier.predict_proba(examples.inputs[np.concatenate([test, seen])])
+    training = np.mean(probabilities[len(test) :].argmax(axis=1) == examples.labels[seen])
     return Fitted(
         test=test,
-        shares=shares[: len(test)].astype(np.float32),
+        shares=probabilities[: len(test)].astype(np.float32),
         training=float(training),
         grid_scores=trained.grid_scores,
-        converged=trained.predict.converged,
+        converged=trained.classifier.converged_,
     )

@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from trainsize_engine.core.arrays import Ints, stream
-from trainsize_engine.features.problem import Problem
-from trainsize_engine.models.base import stratified_sample
+from trainsize_engine.features.problem import Problem, stratified_sample
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.stats.scores import Scorer
 from trainsize_engine.stats.splits import Ring, shuffle_ring
@@ -48,17 +47,17 @@ def run_trial(problem: Problem, trial: Trial) -> TrialScores:
     train_rows, test_rows = split(problem, trial)
     train, test = problem.examples.take(train_rows), problem.examples.take(test_rows)
     rng = stream(trial.seed, trial.repeat, trial.size)
-    predict = MODELS[trial.model].train(train, seed=int(rng.integers(2**31)))
+    classifier = MODELS[trial.model].train(train, seed=int(rng.integers(2**31)))
     seen = train_rows[:0]
     if trial.repeat < ROUND:
         seen = stratified_sample(train.labels, _TRAINING_ROWS_SCORED, rng)
-    probabilities = predict(np.concatenate([test.inputs, train.inputs[seen]]))
+    probabilities = classifier.predict_proba(np.concatenate([test.inputs, train.inputs[seen]]))
     on_test, on_train = np.split(probabilities, [len(test_rows)])
     return TrialScores(
         test=trial.scorer(test.labels, on_test),
         train=trial.scorer(train.labels[seen], on_train) if len(on_train) else np.nan,
         guessing=trial.scorer.guessing(test.labels, int(problem.class_counts.argmax())),
-        converged=predict.converged,
+        converged=classifier.converged_,
     )
 
 
