@@ -188,7 +188,7 @@ def test_an_invalid_test_is_not_run(cli, saved):
 
 
 def test_identical_models_are_equivalent(cli, saved):
-    found = cli("evaluate", saved(mixed(900)), "--models", "logistic,logistic:c=1", "--json")
+    found = cli("evaluate", saved(mixed(900)), "--models", "logistic,logistic:c=0", "--json")
     assert (found["verdict"], found["tests"][0]["p"]) == ("equivalent", 1)
 
 

@@ -72,7 +72,7 @@ def test_a_student_pastes_a_comparison_into_a_document(user):
     tab.form.field("models").boxes["knn"].click()
     user.press("Which classifier is better?")
     user.look("task-3-answer")
-    assert len(card(tab).table.rows) == 3 + 1
+    assert len(card(tab).table.rows) == 4 + 1
     for key, expected in (
         ("matrix", "class 1"),
         ("measures", "Sensitivity"),

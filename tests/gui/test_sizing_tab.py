@@ -24,7 +24,7 @@ def test_from_a_file_to_the_answer_and_its_saved_plot(user):
     tab = user.window.sizing
     assert tab.isVisible()
     assert card(tab).title.startswith("About ")
-    assert len(card(tab).table.rows) == 4
+    assert len(card(tab).table.rows) == 3
     assert {mark.label.split()[0] for mark in card(tab, "sweep").chart.marks} >= {
         "coverage:",
         "representative",

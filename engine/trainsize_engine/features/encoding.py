@@ -16,11 +16,12 @@ _FARTHEST = 1e6  # standard deviations; keeps a wild value finite in float32
 class Transformer:
     """Turns the columns of one kind into a dense or sparse block. This one leaves them as they are.
 
-    `levels_` describes the block's columns, as `Examples.levels` does those of the inputs.
+    `levels_` describes the block's columns, as `Examples.levels` does those of the inputs. Columns
+    with one number in `groups_` code the same thing.
     """
 
     def fit(self, columns: Floats, levels: Ints) -> Self:
-        self.levels_ = levels
+        self.levels_, self.groups_ = levels, np.arange(len(levels))
         return self
 
     def transform(self, columns: Floats) -> Any:
@@ -49,6 +50,7 @@ class Scaler(Transformer):
         self.varies_ = self.spread_ > 1e-11 * np.abs(self.mean_)
         self.flagged_ = np.flatnonzero(absent.any(axis=0))
         self.levels_ = np.zeros(len(levels) + len(self.flagged_), np.intp)
+        self.groups_ = np.arange(len(self.levels_))
         return self
 
     def scale(self, columns: Floats) -> Floats:
@@ -79,6 +81,7 @@ class OneHot(Transformer):
             own[np.argsort(-own, kind="stable")[self.most_levels :]] = 0
         self.has_column_ = counts > 0
         self.levels_ = np.zeros(np.count_nonzero(counts), np.intp)
+        self.groups_ = np.repeat(np.arange(len(levels)), levels)[self.has_column_]
         return self
 
     def transform(self, columns: Floats) -> Any:
@@ -105,6 +108,8 @@ class Features:
         kinds = (levels == 0, self.numbers), (levels > 0, self.categories)
         self.steps_ = [(own, step.fit(inputs[:, own], levels[own])) for own, step in kinds]
         self.levels_ = np.concatenate([step.levels_ for _, step in self.steps_])
+        first, second = (step.groups_ for _, step in self.steps_)
+        self.groups_ = np.append(first, len(first) + second)
         self.is_sparse_ = self.may_be_sparse and len(self.levels_) > max(200, 3 * len(levels))
         return self
 

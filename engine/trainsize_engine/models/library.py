@@ -14,6 +14,7 @@ from trainsize_engine.core.errors import InputError
 from trainsize_engine.features.encoding import UNCHANGED, Features, OneHot, Scaler
 from trainsize_engine.features.problem import stratified_sample
 from trainsize_engine.models.classifier import Classifier, softmax
+from trainsize_engine.models.shrinkage import ShrunkRegression
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _PATIENCE = 3, 500, 5
 _LEAST_GAIN = 0.002  # of the log-loss of guessing
@@ -34,17 +35,34 @@ class _Wrapped(Classifier):
         return np.asarray(self.estimator_.predict_proba(self.features_.transform(inputs)))
 
 
-class Logistic(_Wrapped):
-    """Minimises C · Σ log-loss + ‖w‖²/2 over the weights w; multinomial for over two classes."""
+class Additive(_Wrapped):
+    """Logistic regression with a smooth curve for each number, where the rows bear one out."""
+
+    def _fitted(self, features: Any, labels: Ints) -> Any:
+        return self._shrunk(curved=True).fit(features, labels)
+
+    def _shrunk(self, curved: bool) -> ShrunkRegression:
+        groups, columns = self.features_.groups_, len(self.levels)
+        return ShrunkRegression(groups=groups, columns=columns, curved=curved, seed=self.seed)
+
+
+class Logistic(Additive):
+    """Minimises C · Σ log-loss + ‖w‖²/2 over the weights w; multinomial for over two classes.
+
+    With C = 0 the rows set a penalty for each column, unless categories have so many values that
+    the features are sparse. C is 1 there.
+    """
 
     features = Features(categories=OneHot(sys.maxsize), dtype=np.float64, may_be_sparse=True)
 
     def _fitted(self, features: Any, labels: Ints) -> Any:
         from sklearn.linear_model import LogisticRegression
 
+        if not self.values["c"] and not self.features_.is_sparse_:
+            return self._shrunk(curved=False).fit(features, labels)
         # Newton's method needs a few passes where L-BFGS needs many, but each costs width².
         solver = "newton-cholesky" if features.shape[1] <= 200 and labels.max() == 1 else "lbfgs"
-        regression = LogisticRegression(C=self.values["c"], solver=solver, max_iter=2000)
+        regression = LogisticRegression(C=self.values["c"] or 1, solver=solver, max_iter=2000)
         return regression.fit(features, labels)
 
 
@@ -129,7 +147,9 @@ class NeuralNet(_Wrapped):
 
 
 class Boosting(Classifier):
-    """With n rows, a tree has at most max(4, n/100) leaves, of at least n/20 rows (3 to 20).
+    """With n rows, a tree has at most max(4, n/50) leaves, of at least n/50 rows (3 to 20).
+
+    There are n/40 trees (60 to 100) unless a number is given. Each split sees half the columns.
 
     Ke and others, "LightGBM: A Highly Efficient Gradient Boosting Decision Tree", NIPS 30 (2017).
     """
@@ -149,8 +169,10 @@ class Boosting(Classifier):
             "objective": "binary" if classes == 2 else "multiclass",
             "num_class": 1 if classes == 2 else classes,
             "learning_rate": self.values["learning_rate"],
-            "num_leaves": min(int(self.values["leaves"]), max(4, rows // 100)),
-            "min_data_in_leaf": _leaf_rows(np.clip(rows // 20, 3, 20), rows),
+            "num_leaves": min(int(self.values["leaves"]), max(4, rows // 50)),
+            "min_data_in_leaf": _leaf_rows(np.clip(rows // 50, 3, 20), rows),
+            "lambda_l2": 3,
+            "feature_fraction_bynode": 0.5,
             "min_data_in_bin": 1,
             # Categories split natively, even where each value has few rows.
             "min_data_per_group": 10,
@@ -167,7 +189,7 @@ class Boosting(Classifier):
         }
         coded = np.flatnonzero(self.features_.levels_).tolist()
         data = lightgbm.Dataset(self.features_.transform(inputs), labels, categorical_feature=coded)
-        trees = int(self.values["trees"])
+        trees = int(self.values["trees"] or np.clip(rows // 40, 60, 100))
         self.booster_ = lightgbm.train(settings, data, trees, keep_training_booster=True)
 
     def _predict(self, inputs: Floats) -> Floats:

@@ -11,6 +11,7 @@ from trainsize_engine.models.bayes_net import BayesNet
 from trainsize_engine.models.classifier import Majority
 from trainsize_engine.models.naive_bayes import NaiveBayes
 from trainsize_engine.models.neighbours import Neighbours
+from trainsize_engine.models.shrinkage import shrunk_seconds
 
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
@@ -32,7 +33,7 @@ _ALL = (
             )
         ),
         parameters=(
-            Parameter("trees", "Trees", 100, 1, 5000),
+            Parameter("trees", "Trees (0 is automatic)", 0, 0, 5000),
             Parameter("learning_rate", "Learning rate", 0.1, 0.001, 1, (0.03, 0.1)),
             Parameter("leaves", "Most leaves per tree", 31, 2, 1024, (7, 31)),
         ),
@@ -42,11 +43,21 @@ _ALL = (
         name="logistic",
         label="Logistic regression",
         colour="#E69F00",
-        method="logistic regression with a ridge penalty (scikit-learn)",
+        method="logistic regression with a ridge penalty",
         kind=library.Logistic,
-        seconds=lambda w: 0.005 + w.train * w.width * 5e-8 * w.outputs**0.7,
-        parameters=(Parameter("c", "Flexibility (C)", 1.0, 1e-6, 1e6, (0.01, 0.1, 1, 10)),),
+        seconds=lambda w: shrunk_seconds(w, w.width),
+        parameters=(
+            Parameter("c", "Flexibility (C; 0 is automatic)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10)),
+        ),
         sources=("scikit-learn",),
+    ),
+    Model(
+        name="additive",
+        label="Curved regression",
+        colour="#117733",
+        method="additive logistic regression, with a penalised smooth curve for each number",
+        kind=library.Additive,
+        seconds=lambda w: shrunk_seconds(w, w.width + 6 * min(w.columns, 30)),
     ),
     Model(
         name="knn",
@@ -141,7 +152,7 @@ _ALL = (
     ),
 )
 MODELS = {model.name: model for model in _ALL}
-DEFAULT_MODELS = ("boosting", "logistic", "knn", "naive-bayes")
+DEFAULT_MODELS = ("boosting", "logistic", "additive")
 
 
 def distinct_colours(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,148 @@
+"""Logistic regression in which the rows at hand set each column's penalty."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import scipy
+
+from trainsize_engine.core.arrays import Floats, Ints, stream
+from trainsize_engine.features.problem import stratified_sample
+from trainsize_engine.features.terms import Terms
+from trainsize_engine.models.base import Work
+from trainsize_engine.models.classifier import softmax
+
+# The variance of a weight before any row is seen, times the columns, by kind of term.
+_PRIOR = np.array([0.3, 0.6, 0.16])
+_PRIOR_WEIGHT, _KIND_WEIGHT = 2, 1  # in well-determined weights
+_UPDATES = 5
+_EVIDENCE_ROWS = 10_000
+
+
+def shrunk_seconds(work: Work, terms: int) -> float:
+    side = min(terms, work.train, 1000)
+    evidence = 1e-10 * side * terms * (min(work.train, _EVIDENCE_ROWS) + 3 * side)
+    return 0.003 + evidence + work.train * (terms * 2e-8 + 5e-7) * math.pow(work.outputs, 0.7)
+
+
+@dataclass(eq=False, kw_only=True)
+class ShrunkRegression:
+    """Minimises Σ log-loss + Σ λ_j w_j²/2 over the weights w of `Terms`, with λ from the evidence.
+
+    `groups` is that of `Features`, and `columns` counts the table's inputs.
+    """
+
+    groups: Ints
+    columns: int
+    curved: bool
+    seed: int
+
+    def fit(self, encoded: Floats, labels: Ints) -> Self:
+        self.terms_ = terms = Terms(encoded, labels, self.groups, self.curved)
+        design = terms(encoded, np.float32)
+        self.centre_ = design.mean(axis=0, dtype=np.float64).astype(np.float32)
+        design -= self.centre_
+        targets = np.eye(labels.max() + 1)[labels][:, 1 if labels.max() == 1 else 0 :]
+        some = np.sort(stratified_sample(labels, _EVIDENCE_ROWS, stream(self.seed)))
+        sample = design[some].astype(np.float64)
+        gram = sample.T @ sample if sample.shape[1] <= 1.5 * len(sample) else None
+        prior = _PRIOR / max(self.columns, 4)
+        penalties = evidence_penalties(
+            sample, gram, targets[some], terms.kinds, terms.groups, prior
+        )
+        if gram is not None:
+            gram *= len(design) / len(sample)
+        self.weights_, self.intercepts_ = _maximise(design, gram, targets, penalties)
+        return self
+
+    def predict_proba(self, encoded: Floats) -> Floats:
+        design = self.terms_(encoded) - self.centre_
+        return _probabilities(design @ self.weights_ + self.intercepts_)
+
+
+def evidence_penalties(
+    design: Floats, gram: Floats | None, targets: Floats, kinds: Ints, groups: Ints, prior: Floats
+) -> Floats:
+    """Each term's ridge penalty, by MacKay's evidence updates ("Bayesian Interpolation", 1992).
+
+    `design` X is centred, (rows, terms); `gram` is XᵀX, or None where terms outnumber rows;
+    `targets` is (rows, outputs), of 0 and 1. In a linear model of the standardised targets with
+    noise s², a group's weights w get the variance v = Σw² / Σγ, where γ is the degrees of freedom
+    that a weight uses. Each group's v is drawn toward that of its kind, and that toward `prior`,
+    so useless columns fade without being cut. A discriminant's log-odds are the linear weights
+    over s²·√(p(1−p)), which makes the penalty s⁴·p(1−p)/v.
+    """
+    rows, outputs = targets.shape
+    spread = np.maximum(targets.var(axis=0), 1e-9)
+    standard = (targets - targets.mean(axis=0)) / np.sqrt(spread)
+    moments = design.T @ standard
+    variances, noise = prior[kinds], 0.8
+    for _ in range(_UPDATES):
+        ridge = noise / variances
+        if gram is None:
+            solved = np.linalg.inv((design / ridge) @ design.T + np.eye(rows)) @ design / ridge
+            weights, used = solved.T @ standard, np.einsum("ij,ij->j", design, solved)
+        else:
+            root = _inverse_root(gram + np.diag(ridge))
+            weights, used = root @ (root.T @ moments), 1 - ridge * (root**2).sum(axis=1)
+        squares = (weights**2).mean(axis=1)
+        residual = rows - (moments * weights).sum() / outputs - ridge @ squares
+        noise = max(residual / max(rows - used.sum() - 1, 1), 0.02)
+        of_kind = (np.bincount(kinds, squares, len(prior)) + _PRIOR_WEIGHT * prior) / (
+            np.bincount(kinds, used, len(prior)) + _PRIOR_WEIGHT
+        )
+        pull = _KIND_WEIGHT / np.sqrt(outputs)
+        variances = (np.bincount(groups, squares)[groups] + pull * of_kind[kinds]) / (
+            np.bincount(groups, used)[groups] + pull
+        )
+    penalties: Floats = noise**2 * spread.mean() / variances
+    return penalties
+
+
+def _maximise(
+    design: Floats, gram: Floats | None, targets: Floats, penalties: Floats
+) -> tuple[Floats, Floats]:
+    """Weights and intercepts of greatest penalised likelihood, by L-BFGS.
+
+    It works in coordinates in which the curvature at the start is about 1, so few steps are needed.
+    """
+    shares, outputs = targets.mean(axis=0), targets.shape[1]
+    curvature = float((shares * (1 - shares)).mean())
+    start = scipy.special.logit(shares) if outputs == 1 else np.log(shares)
+    step = 1 / np.sqrt(curvature * len(design))
+    root: Any
+    if gram is None:
+        root = scipy.sparse.diags_array((curvature * (design**2).sum(axis=0) + penalties) ** -0.5)
+    else:
+        root = _inverse_root(curvature * gram + np.diag(penalties))
+
+    def unpacked(point: Floats) -> tuple[Floats, Floats]:
+        return root @ point[outputs:].reshape(-1, outputs), start + step * point[:outputs]
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        weights, intercepts = unpacked(point)
+        fitted = _probabilities(design @ weights.astype(np.float32) + intercepts)
+        errors, pulls = fitted[:, -outputs:] - targets, penalties[:, None] * weights
+        slopes = root.T @ (design.T @ errors.astype(np.float32) + pulls)
+        surprise = -np.log(fitted[np.arange(len(labels)), labels] + 1e-300).sum()
+        return surprise + (pulls * weights).sum() / 2, np.append(step * errors.sum(axis=0), slopes)
+
+    labels = targets[:, 0].astype(np.intp) if outputs == 1 else targets.argmax(axis=1)
+    origin = np.zeros((len(penalties) + 1) * outputs)
+    found = scipy.optimize.minimize(
+        loss, origin, jac=True, method="L-BFGS-B", options={"gtol": 0.01}
+    )
+    return unpacked(found.x)
+
+
+def _inverse_root(matrix: Floats) -> Floats:
+    """R with RRᵀ = matrix⁻¹, for a positive definite matrix."""
+    root: Floats = scipy.linalg.lapack.dtrtri(np.linalg.cholesky(matrix).T)[0]
+    return root
+
+
+def _probabilities(log_odds: Floats) -> Floats:
+    if log_odds.shape[1] > 1:
+        return softmax(log_odds)
+    return np.hstack([scipy.special.expit(-log_odds), scipy.special.expit(log_odds)])
