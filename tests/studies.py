@@ -8,22 +8,33 @@ import pyarrow as pa
 from tests.tables import dataset_of, mixed
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.models.notation import ENTRIES
-from trainsize_engine.questions.analysis import analyse
-from trainsize_engine.questions.collecting.run import CollectingSettings
-from trainsize_engine.questions.comparison import settings as comparing
+from trainsize_engine.questions.collecting.settings import CollectingSettings
 from trainsize_engine.questions.comparison.evaluation import View
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
+from trainsize_engine.questions.forecast.run import ForecastSettings
+from trainsize_engine.questions.given_counts.settings import (
+    DisagreementCounts,
+    ErrorCounts,
+    MatrixCounts,
+)
+from trainsize_engine.questions.given_predictions.settings import PredictionsSettings
+from trainsize_engine.questions.given_scores.settings import ScoresSettings
 from trainsize_engine.questions.planning import calculators
-from trainsize_engine.questions.representative_size.run import SweepSettings
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
-from trainsize_engine.questions.rows_needed.outlook import ForecastSettings, Goal
-from trainsize_engine.questions.rows_needed.run import SizingSettings
-from trainsize_engine.questions.simulated_population.run import PopulationSettings
+from trainsize_engine.questions.registry import analyse, question_for
+from trainsize_engine.questions.representative_size.settings import SweepSettings
+from trainsize_engine.questions.rows_needed.settings import CurveSettings, Goal, SizingSettings
+from trainsize_engine.questions.simulated_population.settings import PopulationSettings
 from trainsize_engine.study.record import Study, begin
 
 AWKWARD = ("=1+1", "<b>bold</b>", "$x$ #let é", "Ωμέγα 数据")
 FEW = SweepSettings(samples=30, sizes=(20, 40, 80))
 EVERY_KIND = (
-    SizingSettings(CurveSettings(("logistic", "naive-bayes"), repeats=5), FEW, Goal(0.9, 2.5)),
+    SizingSettings(
+        goal=Goal(0.9, 2.5),
+        curves=CurveSettings(models=("logistic", "naive-bayes"), repeats=5),
+        sweep=FEW,
+        pilot=True,
+    ),
     replace(FEW, columns=("colour",), outlier_thresholds=(0.0, 0.01)),
     CollectingSettings(replace(FEW, columns=("colour",), sizes=(5, 10, 20)), multiple=5, prior=1.5),
     PopulationSettings(
@@ -32,15 +43,15 @@ EVERY_KIND = (
         collecting=CollectingSettings(replace(FEW, sizes=None, tolerance=0.1)),
     ),
     ForecastSettings((2.0, 4.0)),
-    comparing.ComparisonSettings(
+    ComparisonSettings(
         ENTRIES.parse("logistic+smote,knn:neighbours=1/5,naive-bayes"),
-        splitting=comparing.Splitting(comparing.Scheme.BLOCKS, 4, seed=3),
+        splitting=Splitting(Scheme.BLOCKS, 4, seed=3),
     ),
-    comparing.PredictionsSettings(("guess",)),
-    comparing.ScoresSettings(("x1", "x2"), lower_is_better=True),
-    comparing.ErrorCounts(3, 40),
-    comparing.MatrixCounts(classes=AWKWARD[:2]),
-    comparing.DisagreementCounts(),
+    PredictionsSettings(("guess",)),
+    ScoresSettings(("x1", "x2"), lower_is_better=True),
+    ErrorCounts(3, 40),
+    MatrixCounts(classes=AWKWARD[:2]),
+    DisagreementCounts(),
     calculators.AccuracyPlan(0.7),
     calculators.DiagnosticPlan(),
     calculators.DifferencePlan(one_sided=True),
@@ -66,10 +77,7 @@ def every_kind(content, workers):
     dataset = dataset_of(content, "label", positive=AWKWARD[0])
     runs = []
     for settings in EVERY_KIND:
-        is_typed = isinstance(
-            settings, comparing.Counts | calculators.PlanSettings | PopulationSettings
-        )
-        used = None if is_typed else dataset
+        used = dataset if question_for(settings).needs_table else None
         runs.append(begin(settings, used).end(finish(analyse(settings, used, workers))))
     runs[6] = replace(runs[6], result=replace(runs[6].result, view=View("guess", 0.3, True)))
     return Study(dataset, tuple(runs), "#title <script>", "=SUM(A1) $a_b$\n= *not* a heading")
@@ -81,7 +89,7 @@ def plain(value):
         return type(value).__name__, {f.name: plain(getattr(value, f.name)) for f in fields(value)}
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, plain(value.tolist())
-    if isinstance(value, pa.Array):
+    if isinstance(value, pa.Array | pa.ChunkedArray):
         return str(value.type), plain(value.to_pylist())
     if isinstance(value, dict):
         return [(key, plain(item)) for key, item in value.items()]

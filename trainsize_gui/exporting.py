@@ -163,7 +163,7 @@ class Exporter(QObject):
 
 
 def _picture(card: Card, suffix: str, width: float) -> bytes:
-    from trainsize_engine.export.figure import render  # matplotlib is slow to import
+    from trainsize_engine.export.figure import render
 
     assert card.chart is not None
     return render(card.chart, suffix, width, status=card.status)

@@ -46,9 +46,8 @@ class Studies(QObject):
         runs = self._workspace.runs
         for tab in self._tabs:
             runs = tab.as_they_stand(runs)
-        return Study(
-            self._workspace.dataset, tuple(runs), self._workspace.title, self._workspace.notes
-        )
+        own = self._workspace
+        return Study(own.dataset, tuple(runs), own.title, own.notes, own.unread)
 
     def save(self, ask_where: bool = False, then: Callable[[], object] = lambda: None) -> None:
         workspace, path = self._workspace, self._workspace.study_path
@@ -84,10 +83,7 @@ class Studies(QObject):
     def export(self) -> None:
         if self.dialog is not None:
             self.dialog.deleteLater()
-        study = self.study()
-        known = {id(run.result): cards for run, cards in self._workspace.cards.items()}
-        cards = [known.get(id(run.result), []) for run in study.runs]
-        self.dialog = ReportDialog(self._window, study, cards, self._export)
+        self.dialog = ReportDialog(self._window, self.study(), self._export)
         self.dialog.open()
 
     def before_losing_work(self, go_on: Callable[[], object]) -> None:

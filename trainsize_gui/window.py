@@ -13,19 +13,17 @@ from trainsize_engine.cards.dataset import dataset_summary
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.execution.cluster import sending_notice
 from trainsize_engine.execution.workers import Workers
-from trainsize_engine.study.file import input_files
+from trainsize_engine.questions.question import AnyQuestion
 from trainsize_gui import theme
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_file_menu, add_help_menu, add_view_menu
 from trainsize_gui.opening import Opener, dropped_file
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.studies import Studies
-from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.tabs.comparison import ComparisonTab
 from trainsize_gui.tabs.dataset import DatasetTab
-from trainsize_gui.tabs.question import Question
-from trainsize_gui.tabs.sizing import SizingTab
+from trainsize_gui.tabs.sizing import PLAN, SizingTab
 from trainsize_gui.tabs.start import StartPage
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, frame, label, row
@@ -121,8 +119,8 @@ class Window(QMainWindow):
         self.start.links.addWidget(
             button("Paste cells from a spreadsheet", self.opener.paste, "link")
         )
-        no_data = partial(self.answer, planning.QUESTIONS[0])
-        self.start.links.addWidget(button(planning.NO_DATA, no_data, "link"))
+        no_data = partial(self.answer, PLAN)
+        self.start.links.addWidget(button(PLAN.title, no_data, "link"))
         self.opener.opened.connect(self._on_opened)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.dataset_changed.connect(self._on_dataset)
@@ -155,9 +153,9 @@ class Window(QMainWindow):
         if main.isVisible():
             main.click()
 
-    def answer(self, question: Question) -> None:
+    def answer(self, question: AnyQuestion) -> None:
         """Go to a question and answer it."""
-        tab = next(tab for tab in self.analyses if tab.picker.question_for(question.defaults))
+        tab = next(tab for tab in self.analyses if tab.name == question.tab)
         self.tabs.setCurrentIndex(self._pages.indexOf(tab))
         tab.ask(question)
         if question.button and not tab.runner.is_running:
@@ -198,7 +196,7 @@ class Window(QMainWindow):
     def _inputs(self) -> list[Path]:
         chosen = [field.value() for field in self.findChildren(FileField)]
         named = [Path(name) for name in (self.workspace.study_path, *chosen) if name]
-        return [*named, *self.workspace.sources, *input_files(self.studies.study())]
+        return [*named, *self.studies.study().input_files()]
 
     def _close_anyway(self) -> None:
         self._may_close = True
@@ -246,10 +244,9 @@ class Window(QMainWindow):
 
     def _on_opened(self, opened: Opened) -> None:
         self.start.show_recent(self.preferences.recent_files())
+        self.banner.say(opened.study.unread_notice)
         last = opened.study.runs[-1:]
-        shown = [
-            tab for tab in self.analyses for run in last if tab.picker.question_for(run.settings)
-        ]
+        shown = [tab for tab in self.analyses for run in last if tab.name == run.question.tab]
         self.tabs.setCurrentIndex(self._pages.indexOf(shown[0]) if shown else 0)
 
     def _apply_theme(self) -> None:

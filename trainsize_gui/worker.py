@@ -87,11 +87,6 @@ class Runner(QObject):
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    @property
-    def latest(self) -> Any:
-        """The running job's result so far."""
-        return self._current.latest if self._current else None
-
     def start(
         self, make_job: Callable[[], Job[Any]], present: Callable[[Any], Any] = lambda result: None
     ) -> None:

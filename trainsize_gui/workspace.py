@@ -1,12 +1,11 @@
 """What the tabs share: the open data, the runs made on it, and the workers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from trainsize_engine.cards.card import Card
 from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.files import stamp
 from trainsize_engine.core.jobs import Job, Update, part, single_step
@@ -15,9 +14,8 @@ from trainsize_engine.dataset.roles import arrange
 from trainsize_engine.execution.cluster import ClusterWorkers
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
-from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.reading.table import Table
-from trainsize_engine.study.record import Run, Study
+from trainsize_engine.study.record import AnyRun, Study
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
 
@@ -29,7 +27,6 @@ class Opened:
     study: Study
     is_table: bool
     path: Path | None
-    cards: dict[Run, list[Card]] = field(default_factory=dict)
     stamp: tuple[int, int] | None = None
 
 
@@ -50,13 +47,12 @@ class Workspace(QObject):
         self.preferences, self._local = preferences, workers
         self.cluster: ClusterWorkers | None = None
         self.dataset: Dataset | None = None
-        self.runs: list[Run] = []
-        self.cards: dict[Run, list[Card]] = {}
+        self.runs: list[AnyRun] = []
+        self.unread: tuple[dict[str, bytes], ...] = ()
         self.title = self.notes = ""
         self.study_path: Path | None = None
         # How each study file stood when this window last read or wrote it.
         self.stamps: dict[Path, tuple[int, int] | None] = {}
-        self.sources: list[Path] = []  # the files that were joined into the table
         self.busy_with: str | None = None
         self.changes = self._saved_changes = self.openings = 0
         self.loader = Runner(self)
@@ -91,7 +87,7 @@ class Workspace(QObject):
         def job() -> Job[Opened]:
             seen = stamp(path) if path else None
             study = yield from part(read(), 0, 0.9)
-            return Opened(study, False, path, {r: cards_of(r.result) for r in study.runs}, seen)
+            return Opened(study, False, path, seen)
 
         self._wanted = None
         self.loader.start(job)
@@ -119,11 +115,10 @@ class Workspace(QObject):
         """Answers that needed no table outlast the opening of one."""
         if self.dataset is not None:
             self.leaving.emit()
-        study, self.sources = opened.study, []
+        study = opened.study
         kept = [run for run in self.runs if opened.is_table and run.basis is None]
-        self.cards = {run: self.cards[run] for run in kept} | opened.cards
         self.dataset, self.runs = study.dataset, [*kept, *study.runs]
-        self.title, self.notes = study.title, study.notes
+        self.title, self.notes, self.unread = study.title, study.notes, study.unread
         self.study_path = None if opened.is_table else opened.path
         self.openings += 1
         # A recovered study is in no file of the user's yet.
@@ -142,11 +137,8 @@ class Workspace(QObject):
         self.dataset_changed.emit()
         self._note_change()
 
-    def add_run(
-        self, run: Run, cards: list[Card], instead_of: Run | None, is_work: bool = True
-    ) -> None:
+    def add_run(self, run: AnyRun, instead_of: AnyRun | None, is_work: bool = True) -> None:
         self.runs = [*(other for other in self.runs if other is not instead_of), run]
-        self.cards = {other: self.cards.get(other, cards) for other in self.runs}
         self._note_change(is_work)
 
     def describe(self, title: str, notes: str) -> None:

@@ -22,7 +22,8 @@ from trainsize_engine.questions.comparison.judging import judge_models
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Splitting
 from trainsize_engine.questions.comparison.splits import Splits, plan_splits
 from trainsize_engine.questions.comparison.uncertainty import estimate
-from trainsize_engine.stats.measures import Measures
+from trainsize_engine.stats import measures as registry
+from trainsize_engine.stats.influence import Predictions
 
 COLUMNS = 4
 MEASURES = ("accuracy", "auc", "sensitivity", "specificity", "f_score", "mcc")
@@ -49,8 +50,8 @@ def truth(model, rows, share, shift, fits=150):
             MODELS[model].train(draw(rows * 9 // 10, share, shift, rng)).predict_proba,
             draw(5000, share, shift, rng),
         )
-        measures = Measures(fresh.labels, predict(fresh.inputs), (0, 1), 1)
-        scores.append([measures.of(name).value for name in MEASURES])
+        measures = Predictions(fresh.labels, predict(fresh.inputs), (0, 1), 1)
+        scores.append([registry.MEASURES[name].of(measures).value for name in MEASURES])
     return dict(zip(MEASURES, np.mean(scores, axis=0), strict=True))
 
 
@@ -72,12 +73,12 @@ def one_run(model, rows, share, shift, better_shift, seed):
             fresh = draw(max(20_000, 10 * rows), share, own, rng)
             parts = np.array_split(fresh.inputs, len(fitted))
             on_fresh = np.concatenate([fit(part) for fit, part in zip(fitted, parts, strict=True)])
-            scores = Measures(fresh.labels, on_fresh, (0, 1), 1)
-            fresh_scores += [scores.of(measure).value for measure in MEASURES]
-        models[name] = Predicted(name, "", np.concatenate(shares))
+            scores = Predictions(fresh.labels, on_fresh, (0, 1), 1)
+            fresh_scores += [registry.MEASURES[measure].of(scores).value for measure in MEASURES]
+        models[name] = Predicted(np.concatenate(shares))
     tested = np.concatenate([test for _, test in folds])
     evaluation = Evaluation(
-        ComparisonSettings(),
+        ComparisonSettings().inference,
         ("no", "yes"),
         problem.scorer(None),
         first.labels[tested],
@@ -87,12 +88,11 @@ def one_run(model, rows, share, shift, better_shift, seed):
         plan=plan,
         test_over_train=1 / (plan.folds - 1),
     )
-    measures = {name: evaluation.measures(name) for name in models}
     twin, better = (
-        judge_models(evaluation, {n: measures[n] for n in ("first", other)})
+        judge_models(replace(evaluation, models={n: models[n] for n in ("first", other)}))
         for other in ("twin", "better")
     )
-    intervals = [estimate(evaluation, measures[n], m) for n in ("first", "twin") for m in MEASURES]
+    intervals = [estimate(evaluation, n, m) for n in ("first", "twin") for m in MEASURES]
     found = better.outcome == "better" and better.leader == "better"
     return (
         twin.outcome == "better",

@@ -13,9 +13,9 @@ from trainsize_engine.core.jobs import finish
 from trainsize_engine.dataset.roles import arrange
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.questions.forecast.extrapolation import power_law
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
 from trainsize_engine.questions.rows_needed.outlook import outlook_of
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.reading.kinds import read_column
 
 

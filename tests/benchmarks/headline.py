@@ -21,8 +21,8 @@ from tests.tables import SHARED, dataset_of, frame_of, mixed
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.execution.local import LocalWorkers
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
 
 

@@ -23,6 +23,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KNeighborsClassifier
 
 from tests.benchmarks import baselines
+from tests.cards import cards_of
 from tests.tables import BANK, BENCHMARK_TABLES, dataset_of, frame_of, mixed
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
@@ -31,18 +32,17 @@ from trainsize_engine.features.problem import make_problem
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.on_counts import accuracy_on_counts
 from trainsize_engine.models.registry import DEFAULT_MODELS
-from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.questions.collecting import run as collecting
 from trainsize_engine.questions.comparison.run import evaluate
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
 from trainsize_engine.questions.comparison.splits import Splits
 from trainsize_engine.questions.representative_size import run as sweep
 from trainsize_engine.questions.representative_size.cells import cell_of_rows
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
-from trainsize_engine.questions.rows_needed.run import SizingSettings, size
+from trainsize_engine.questions.rows_needed.run import size
+from trainsize_engine.questions.rows_needed.settings import CurveSettings, SizingSettings
 from trainsize_engine.questions.rows_needed.trial import Trial, split
-from trainsize_engine.questions.simulated_population.run import PopulationSettings
+from trainsize_engine.questions.simulated_population.settings import PopulationSettings
 
 CATEGORIES = (
     "job",
@@ -204,7 +204,7 @@ def compare_both(workers, name):
     return (
         ours,
         theirs,
-        " ".join(f"{own.measures(m).of(metric).value:.3f}/{other[m]:.3f}" for m in models),
+        " ".join(f"{own.measured(m, metric).value:.3f}/{other[m]:.3f}" for m in models),
     )
 
 
@@ -229,7 +229,7 @@ def leave_one_out(workers, tables):
             "50x",
             ours,
             theirs,
-            f"{own.measures(model).of('accuracy').value:.3f} {other.mean():.3f}",
+            f"{own.measured(model, 'accuracy').value:.3f} {other.mean():.3f}",
         )
 
 

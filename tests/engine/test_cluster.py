@@ -16,8 +16,8 @@ from tests.tables import dataset_of, mixed
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.execution.cluster import ClusterWorkers
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
 
 MANUAL = Path(__file__).parents[2] / "docs" / "cluster.md"
 SETTINGS = CurveSettings(sizes=(100, 300, 600), repeats=6)

@@ -13,18 +13,17 @@ from tests.tables import dataset_of, mixed, reference
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
-from trainsize_engine.core.notation import with_values
+from trainsize_engine.core.settings import with_values
 from trainsize_engine.dataset.growth import with_appended_rows
 from trainsize_engine.features.problem import Examples
 from trainsize_engine.models.on_counts import COUNT_MODELS, accuracy_on_counts
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.collecting.cecs import cecs, cecs_limit, cecs_plateau, cecs_spread
-from trainsize_engine.questions.collecting.run import CollectingSettings, collect
-from trainsize_engine.questions.representative_size.run import SweepSettings
-from trainsize_engine.questions.simulated_population.run import (
-    PopulationSettings,
-    simulate_population,
-)
+from trainsize_engine.questions.collecting.run import collect
+from trainsize_engine.questions.collecting.settings import CollectingSettings
+from trainsize_engine.questions.representative_size.settings import SweepSettings
+from trainsize_engine.questions.simulated_population.run import simulate_population
+from trainsize_engine.questions.simulated_population.settings import PopulationSettings
 from trainsize_engine.reading.loading import UNFINISHED
 
 RAMP = np.arange(1, 25)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from threadpoolctl import threadpool_limits
 
+from tests.cards import cards_of
 from tests.tables import CASES, dataset_of, mixed
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
@@ -16,12 +17,12 @@ from trainsize_engine.features.problem import make_problem
 from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Balance, Preparation, prepare
 from trainsize_engine.models.training import train_entry
-from trainsize_engine.questions.analysis import slow_warning
-from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.questions.comparison import run as running
-from trainsize_engine.questions.comparison.run import evaluate, fit_splits
+from trainsize_engine.questions.comparison.fitting import fit_splits
+from trainsize_engine.questions.comparison.run import evaluate
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
 from trainsize_engine.questions.comparison.splits import Splits, plan_splits
+from trainsize_engine.questions.registry import slow_warning
 from trainsize_engine.reading.examples import EXAMPLES
 
 NEAREST = ("--models", "knn:neighbours=1", "--scheme", "leave-one-out", "--json")
@@ -229,7 +230,7 @@ def test_noise_stays_at_chance_with_every_preparation(workers):
     entries = ENTRIES.parse(",".join(f"knn+{steps}" for steps in PREPARATIONS))
     settings = ComparisonSettings(entries, splitting=Splitting(folds=5))
     result = finish(evaluate(dataset_of(mixed(1500, strength=0, rare=0.2)), settings, workers))
-    assert [result.measures(entry.key).of("auc").value for entry in entries] == approx(
+    assert [result.measured(entry.key, "auc").value for entry in entries] == approx(
         [0.5] * 7, abs=0.06
     )
 
@@ -323,3 +324,19 @@ def test_a_slow_model_says_so_before_it_starts(workers):
     assert "Support vector" in slow_warning(
         ComparisonSettings(ENTRIES.parse("svm,tree")), dataset, workers
     )
+
+
+def stop_short(splits, task):
+    return [replace(fit, converged=task.key != "logistic") for fit in fit_splits(splits, task)]
+
+
+def test_fits_that_did_not_converge_are_reported_also_when_reused(workers, monkeypatch):
+    monkeypatch.setattr(running, "fit_splits", stop_short)
+    settings = ComparisonSettings(ENTRIES.parse("knn,logistic"), splitting=Splitting(folds=3))
+    first = finish(evaluate(dataset := dataset_of(mixed(200)), settings, workers))
+    for result in (first, finish(evaluate(dataset, settings, workers, first))):
+        assert (
+            cards_of(result)[0]
+            .sentences[-1]
+            .startswith("Logistic regression did not converge in 3 fits")
+        )

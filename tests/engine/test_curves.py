@@ -18,12 +18,14 @@ from trainsize_engine.execution.workers import Failure
 from trainsize_engine.features.problem import make_problem
 from trainsize_engine.questions.rows_needed import measuring
 from trainsize_engine.questions.rows_needed.cards import curves_headline
-from trainsize_engine.questions.rows_needed.curves import Curve, Curves, CurveSettings
+from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import Trial, run_trial, split
-from trainsize_engine.questions.rows_needed.verdict import judge, smooth
+from trainsize_engine.questions.rows_needed.verdict import judge
 from trainsize_engine.reading.examples import EXAMPLES
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.stats.curves import smooth
+from trainsize_engine.stats.measures import Metric
 
 QUICK = CurveSettings(models=("logistic", "naive-bayes"))
 
@@ -185,4 +187,21 @@ def test_a_dead_worker_is_reported_and_a_stop_ends_a_long_fit():
         running.close()
         assert all(
             "tracker" in " ".join(p.cmdline()) for p in set(psutil.Process().children()) - others
+        )
+
+
+def stop_short(problem, trial):
+    return replace(
+        run_trial(problem, trial), converged=trial.model != "logistic" or trial.size > 50
+    )
+
+
+def test_fits_that_did_not_converge_are_reported_also_when_reused(workers, monkeypatch):
+    monkeypatch.setattr(measuring, "run_trial", stop_short)
+    settings = replace(QUICK, sizes=(50, 200), repeats=3)
+    first = measure(mixed(300), workers, settings)
+    for curves in (first, measure(mixed(300), workers, settings, first)):
+        assert (
+            "Logistic regression did not converge in 3 fits"
+            in curves_headline(curves, None).sentences[-1]
         )

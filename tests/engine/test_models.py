@@ -20,7 +20,8 @@ from trainsize_engine.features.problem import Examples, make_problem
 from trainsize_engine.models.leave_one_out import LeavesOneOut
 from trainsize_engine.models.neighbours import near_pairs, vote
 from trainsize_engine.models.registry import MODELS
-from trainsize_engine.stats.scores import Metric, Scorer
+from trainsize_engine.stats.measures import Metric
+from trainsize_engine.stats.scores import Scorer
 from trainsize_engine.stats.splits import shuffle_ring
 
 

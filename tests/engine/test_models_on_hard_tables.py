@@ -21,7 +21,7 @@ from trainsize_engine.questions.comparison.fitting import SplitTask, fit_splits
 from trainsize_engine.questions.comparison.settings import Scheme
 from trainsize_engine.questions.comparison.splits import Splits
 from trainsize_engine.questions.rows_needed.trial import Trial, run_trial
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.stats.measures import Metric
 
 LEARNERS = [name for name in MODELS if name != "majority"]
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from tests.cards import cards_of
 from tests.tables import reference
-from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.questions.forecast.extrapolation import forecast
 from trainsize_engine.questions.planning import calculators
 from trainsize_engine.questions.planning.calculators import calculate
 from trainsize_engine.stats import planning
 from trainsize_engine.stats.intervals import Level, wilson
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.stats.measures import Metric
 
 SHARES = st.floats(0.001, 0.999)
 SIZES = 32 * 2 ** np.arange(6)

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from tests.cards import cards_of
 from tests.studies import AWKWARD, plain
 from tests.tables import dataset_of, mixed
 from trainsize_engine.cards.card import CardTable
@@ -22,7 +23,6 @@ from trainsize_engine.core.jobs import finish
 from trainsize_engine.export.figure import render
 from trainsize_engine.export.report import DATA_PART, build_report
 from trainsize_engine.export.saving import export_report
-from trainsize_engine.questions.cards import cards_of
 from trainsize_engine.reading.spellings import is_quantity
 from trainsize_engine.study.file import open_study, save_study
 from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, begin
@@ -101,7 +101,7 @@ def test_a_table_that_is_no_file_is_repeated_from_its_study(study, cli, monkeypa
     dataset = dataset_of(mixed(300), "colour", merged={"red": "blue"})
     monkeypatch.chdir(tmp_path)
     finish(save_study(replace(study, dataset=dataset, runs=()), tmp_path / "study.trainsize"))
-    command = repeat_command(begin(study.runs[1].settings, dataset).end(None), dataset.table)
+    command = repeat_command(replace(study.runs[1], basis=begin(None, dataset).basis), dataset)
     assert cli(*shlex.split(command)[1:], "--json")["cells"] == 2
 
 

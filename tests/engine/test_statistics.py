@@ -11,8 +11,9 @@ from sklearn import metrics
 from tests.tables import reference
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.stats import intervals, score_tables
+from trainsize_engine.stats.influence import Predictions, stratified_error
 from trainsize_engine.stats.intervals import IntervalMethod, Level, Side
-from trainsize_engine.stats.measures import Measures, stratified_error
+from trainsize_engine.stats.measures import MEASURES
 from trainsize_engine.stats.one_test_set import cochran_q, mcnemar
 from trainsize_engine.stats.overlap import MeanEstimate, corrected_mean, five_by_two, t_test
 from trainsize_engine.stats.significance import Correction, corrected
@@ -25,7 +26,7 @@ def differences(inputs):
 
 
 def of_labels(truth, predicted, classes):
-    return Measures(truth, np.eye(classes)[predicted], tuple(range(classes)), 1)
+    return Predictions(truth, np.eye(classes)[predicted], tuple(range(classes)), 1)
 
 
 @pytest.mark.parametrize(("inputs", "expected"), reference("interval/"))
@@ -57,7 +58,7 @@ def test_mcnemar(inputs, expected):
 @pytest.mark.parametrize(("inputs", "expected"), reference("paired_t") + reference("corrected_t"))
 def test_paired_t(inputs, expected):
     estimate = corrected_mean(differences(inputs), inputs.get("test_over_train", 0))
-    test = t_test("", estimate)
+    test = t_test("", estimate).significance
     assert (test.statistic, estimate.df, test.p) == approx(
         (expected["t"], expected["df"], expected["p"])
     )
@@ -67,7 +68,7 @@ def test_paired_t(inputs, expected):
 
 @pytest.mark.parametrize(("inputs", "expected"), reference("5x2cv"))
 def test_five_by_two(inputs, expected):
-    test = five_by_two(differences(inputs))
+    test = five_by_two(differences(inputs)).significance
     assert [*test.details.values(), test.statistic, test.p] == approx([*expected.values()])
 
 
@@ -105,8 +106,8 @@ def test_friedman(inputs, expected):
         "p": friedman.p,
         "iman_davenport_F": iman.statistic,
         "p_F": iman.p,
-        "chi2_tie_corrected": friedman.details["χ² corrected for ties"],
-        "p_tie_corrected": friedman.details["its p"],
+        "chi2_tie_corrected": friedman.details["tie_corrected"],
+        "p_tie_corrected": friedman.details["its_p"],
         "cd_05": score_tables.nemenyi_q(4, 0.05) * error,
         "cd_10": score_tables.nemenyi_q(4, 0.1) * error,
         "bonferroni_dunn_cd_05": score_tables.bonferroni_dunn_q(4, 0.05) * error,
@@ -133,11 +134,14 @@ def test_cochran(inputs, expected):
 @pytest.mark.parametrize(("inputs", "expected"), reference("delong"))
 def test_delong(inputs, expected):
     truth = np.array(inputs["y"])
-    a, b = (Measures(truth, np.outer(inputs[name], [-1, 1]), (0, 1), 1).of("auc") for name in "ab")
+    a, b = (
+        MEASURES["auc"].of(Predictions(truth, np.outer(inputs[name], [-1, 1]), (0, 1), 1))
+        for name in "ab"
+    )
     variances = [stratified_error(each.influence(), truth) ** 2 for each in (a, b)]
     error = stratified_error(a.influence() - b.influence(), truth)
     test, alone = (
-        t_test("", MeanEstimate(a.value - b.value, error, np.inf)),
+        t_test("", MeanEstimate(a.value - b.value, error, np.inf)).significance,
         MeanEstimate(a.value, variances[0] ** 0.5, np.inf),
     )
     assert [a.value, b.value, *variances] == approx(expected["auc"] + expected["variance"])
@@ -152,7 +156,7 @@ def test_kappa_and_mcc(inputs, expected):
     measures = of_labels(
         *np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), len(counts)), len(counts)
     )
-    assert {name: measures.of(name).value for name in expected} == approx(expected)
+    assert {name: MEASURES[name].of(measures).value for name in expected} == approx(expected)
 
 
 @given(st.integers(0, 999), st.integers(2, 4))
@@ -172,7 +176,7 @@ def test_measures_match_scikit_learn_and_influence_is_what_a_row_changes(seed, c
         "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
         "mcc": metrics.matthews_corrcoef(truth, predicted),
     }.items():
-        assert measures.of(name).value == approx(value)
+        assert MEASURES[name].of(measures).value == approx(value)
     for name in ("accuracy", "specificity", "npv", "precision", "f_score", "mcc", "kappa", "auc"):
-        change = 599 * (measures.of(name).value - without_first.of(name).value)
-        assert measures.of(name).influence()[0] == approx(change, abs=0.03), name
+        change = 599 * (MEASURES[name].of(measures).value - MEASURES[name].of(without_first).value)
+        assert MEASURES[name].of(measures).influence()[0] == approx(change, abs=0.03), name

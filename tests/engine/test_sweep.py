@@ -11,8 +11,9 @@ from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.questions.representative_size import spread
 from trainsize_engine.questions.representative_size.cells import pool
-from trainsize_engine.questions.representative_size.run import SweepSettings, sweep
+from trainsize_engine.questions.representative_size.run import sweep
 from trainsize_engine.questions.representative_size.samples import GrowingSamples
+from trainsize_engine.questions.representative_size.settings import SweepSettings
 
 COUNTS = st.lists(st.integers(1, 500), min_size=2, max_size=40).map(np.array)
 

@@ -63,7 +63,7 @@ def test_one_model_is_entered_twice(user):
     models.edit(1)
     models.dialog.form.field("c").edit.setText("0.1, 1")
     models.dialog.form.field("own").box.click()
-    user.choose(models.dialog.form.field("preparation.balance"), "Repeat rare")
+    user.choose(models.dialog.preparation.field("balance"), "Repeat rare")
     user.click("Add as a second entry", models.dialog)
     user.press(COMPARE)
     labels = {row[0] for row in card(tab).table.rows}
@@ -122,6 +122,6 @@ def test_counts_are_answered_as_they_are_typed_with_no_file(user):
 def test_scores_made_elsewhere(user):
     user.open(CASES / "wilcoxon_all_ties.csv")
     user.window.tabs.setCurrentIndex(2)
-    user.choose(user.window.comparison.picker.situation, "I have scores")
+    user.choose(user.window.comparison.picker.situation, "I have a table of scores")
     user.press("Compare the scores")
     assert card(user.window.comparison).title == "The scores are identical"

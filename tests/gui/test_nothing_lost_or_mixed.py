@@ -10,9 +10,8 @@ import pytest
 from tests.gui.conftest import card
 from tests.gui.test_five_tasks import pilot_with_visits
 from tests.tables import mixed
-from trainsize_gui.tabs.comparison_questions import QUESTIONS
-from trainsize_gui.tabs.planning import QUESTIONS as CALCULATORS
-from trainsize_gui.tabs.sizing_questions import COLLECTING
+from trainsize_engine.questions.planning import QUESTIONS as CALCULATORS
+from trainsize_engine.questions.registry import BY_TAG
 
 
 def report_of(user):
@@ -71,7 +70,7 @@ def test_the_test_file_and_ticked_columns_go_with_their_table(user):
     sizing = user.window.sizing.form
     sizing.field("sweep.columns").set_value(("colour",))
     user.open(mixed(200), "b.csv")
-    assert user.window.comparison.form.settings() == QUESTIONS[0].defaults
+    assert user.window.comparison.form.settings() == BY_TAG["comparison"].defaults
     assert user.window.comparison.form.field("splitting.test_file").value() is None
     assert sizing.settings().sweep.columns is None
 
@@ -89,7 +88,7 @@ def test_another_sheet_is_another_table(user):
 def test_no_save_replaces_the_table_the_test_file_a_batch_or_the_study(user):
     user.open(mixed(300))
     user.shortcut("Ctrl+2")
-    user.window.sizing.ask(COLLECTING)
+    user.window.sizing.ask(BY_TAG["collecting"])
     user.will_open(batch := user.file(mixed(50), "batch.csv"))
     user.click("Add a batch from a file…")
     user.wait(lambda: user.window.workspace.dataset.table.rows == 350)

@@ -11,8 +11,9 @@ from tests.gui.conftest import card
 from tests.studies import AWKWARD
 from tests.tables import dataset_of, mixed
 from trainsize_engine.core.jobs import finish
-from trainsize_engine.questions.representative_size.run import SweepSettings, sweep
-from trainsize_engine.study.record import OUT_OF_DATE
+from trainsize_engine.questions.representative_size.run import sweep
+from trainsize_engine.questions.representative_size.settings import SweepSettings
+from trainsize_engine.study.record import OUT_OF_DATE, READ_ANEW
 
 
 def test_closing_asks_first_and_the_saved_study_opens_without_its_file(start):
@@ -31,10 +32,12 @@ def test_closing_asks_first_and_the_saved_study_opens_without_its_file(start):
     later = start()
     later.press("work.trainsize")
     tab = later.window.sizing
-    assert (tab.isVisible(), card(tab).title, tab.status.text()) == (True, headline, "")
+    assert (tab.isVisible(), card(tab).title, tab.status_of(tab.question)) == (True, headline, "")
     assert tab.form.field("curves.models").value() == ("logistic", "naive-bayes")
     assert later.window.workspace.study_path == path
-    assert later.window.close()
+    saved = tab.run
+    later.press("Run again")
+    assert (later.window.workspace.runs, card(tab).title) == ([saved, tab.run], headline)
 
 
 def test_every_kind_of_saved_run_can_be_shown(user):
@@ -44,8 +47,8 @@ def test_every_kind_of_saved_run_can_be_shown(user):
         user.window.tabs.setCurrentIndex(index)
         for question, run in list(tab.shown.items()):
             tab.ask(question)
-            assert card(tab) is user.window.workspace.cards[run][0]
-            assert not tab.status.text()
+            assert card(tab) is run.answer.cards[0]
+            assert tab.status.text() == READ_ANEW
             shown += 1
     assert shown == len(user.window.workspace.runs) == 16
     assert not user.window.workspace.is_changed
@@ -135,7 +138,7 @@ def begin(self):
     question = self.sizing.picker.question_for(settings)
     self.sizing.picker.form(question).show_settings(settings)
     def run(worker_self, job):
-        is_analysis = worker_self._present.__name__ == "cards_of"
+        is_analysis = worker_self._present.__name__ == "end"
         return (hang_half_way if is_analysis else iterate)(worker_self, job)
     worker.Worker._iterate = run
     self.studies.recovery.runner.ended.connect(lambda: print("kept", flush=True))

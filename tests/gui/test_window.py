@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from tests.gui.conftest import card
 from tests.tables import mixed
+from trainsize_engine.questions.registry import QUESTIONS
 from trainsize_gui import theme
-from trainsize_gui.tabs import comparison_questions, sizing_questions
 from trainsize_gui.widgets.about import About
 from trainsize_gui.widgets.basics import Fold
 from trainsize_gui.widgets.manual import Manual
@@ -95,9 +95,9 @@ def test_every_control_has_a_name_and_is_reached_by_tab(user):
     check()
     user.open(mixed(300, classes=3))
     check()
-    for at, questions in ((2, sizing_questions), (3, comparison_questions)):
+    for at, name in ((2, "Sizing"), (3, "Comparison")):
         user.shortcut(f"Ctrl+{at}")
-        for question in questions.QUESTIONS:
+        for question in (each for each in QUESTIONS if each.tab == name):
             window.current_tab.ask(question)
             user.settle()
             check()
@@ -108,9 +108,9 @@ def test_f1_opens_the_manual_at_each_question(user):
     manual = user.window.findChild(Manual)
     assert manual.file == "dataset.md"
     user.look("manual-dataset", manual)
-    for at, questions in ((2, sizing_questions), (3, comparison_questions)):
+    for at, name in ((2, "Sizing"), (3, "Comparison")):
         user.shortcut(f"Ctrl+{at}")
-        for question in questions.QUESTIONS:
+        for question in (each for each in QUESTIONS if each.tab == name):
             user.window.current_tab.ask(question)
             user.shortcut("F1")
             assert manual.page.textCursor().block().text() == question.title

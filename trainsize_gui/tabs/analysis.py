@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -12,17 +13,25 @@ from trainsize_engine.cards.card import Card
 from trainsize_engine.cards.overlay import drawn_over
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Update
-from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.core.settings import declared, value_at, with_values
 from trainsize_engine.core.words import duration
-from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.questions.analysis import Settings, analyse, slow_warning
-from trainsize_engine.questions.cards import cards_of
-from trainsize_engine.study.record import OUT_OF_DATE, STOPPED, Basis, Begun, Run, begin
+from trainsize_engine.questions.question import AnyQuestion
+from trainsize_engine.questions.registry import QUESTIONS, analyse, slow_warning
+from trainsize_engine.study.record import (
+    OUT_OF_DATE,
+    READ_ANEW,
+    STOPPED,
+    AnyRun,
+    Basis,
+    Study,
+    begin,
+)
 from trainsize_gui.exporting import Exporter
-from trainsize_gui.tabs.question import Question, QuestionPicker
+from trainsize_gui.tabs.question import QuestionPicker
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, column, frame, row, scrolling, sidebar
 from trainsize_gui.widgets.card_view import CardStack
+from trainsize_gui.widgets.fields import ColumnsField
 from trainsize_gui.widgets.form import Form
 from trainsize_gui.widgets.history import History
 from trainsize_gui.widgets.run_panel import RunPanel
@@ -32,29 +41,28 @@ from trainsize_gui.workspace import Workspace
 
 @dataclass(frozen=True)
 class _Pending:
-    question: Question
-    begun: Begun
-    asked: Settings
-    replaces: Run | None
+    question: AnyQuestion
+    asked: object
+    replaces: AnyRun | None
 
 
 class AnalysisTab(QWidget):
     open_wanted = Signal()
     refreshed = Signal()
 
-    def __init__(
-        self, name: str, questions: Sequence[Question], workspace: Workspace, exporter: Exporter
-    ) -> None:
+    def __init__(self, name: str, workspace: Workspace, exporter: Exporter) -> None:
         super().__init__()
         self.name, self.workspace, self.exporter = name, workspace, exporter
-        self.shown: dict[Question, Run] = {}
+        self.shown: dict[AnyQuestion, AnyRun] = {}
         # What the form said when each run was put on show.
-        self._asked: dict[Question, Settings | None] = {}
+        self._asked: dict[AnyQuestion, object] = {}
         self._pending: _Pending | None = None
+        self._so_far: AnyRun | None = None
+        self._saved: set[datetime] = set()  # when each run that came with the study began
         # The data that a calculator was filled in from. Its answers belong to that table.
-        self.origins: dict[Question, Basis | None] = {}
+        self.origins: dict[AnyQuestion, Basis | None] = {}
 
-        self.picker = QuestionPicker(questions, workspace)
+        self.picker = QuestionPicker([q for q in QUESTIONS if q.tab == name], workspace)
         self.picker.changed.connect(self._show_question)
         self.picker.edited.connect(self._on_setting)
         self.history = History()
@@ -80,7 +88,7 @@ class AnalysisTab(QWidget):
         workspace.busy_changed.connect(self._refresh)
 
     @property
-    def question(self) -> Question:
+    def question(self) -> AnyQuestion:
         return self.picker.question
 
     @property
@@ -88,7 +96,7 @@ class AnalysisTab(QWidget):
         return self.picker.form(self.question)
 
     @property
-    def run(self) -> Run | None:
+    def run(self) -> AnyRun | None:
         """The run on show."""
         return self.shown.get(self.question)
 
@@ -100,7 +108,7 @@ class AnalysisTab(QWidget):
         if not self.cards.views:  # nothing is built until it is looked at
             self._show_question()
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: AnyQuestion) -> None:
         if not self.is_busy:
             self.picker.pick(question)
             self._show_question()
@@ -116,48 +124,47 @@ class AnalysisTab(QWidget):
         question, last, asked = self.question, self.run, self.form.settings()
         if asked is None or self._why_not():
             return
-        dataset = self._dataset_for(question)
-        reusable = last if last and last.is_on(dataset) else None
-        resumes = reusable is not None and asked == self._asked[question]
-        settings = reusable.settings if reusable and resumes else asked
+        dataset = self.workspace.dataset if question.needs_table else None
+        current = last if last and last.is_on(dataset) else None
+        resumes = current is not None and asked == self._asked[question]
+        settings = current.settings if current and resumes else asked
+        # An answer from a saved study stays as it is, and running it again makes every fit anew.
+        is_kept = last is not None and last.started in self._saved and not last.stopped
+        reuses = current and current.is_reusable and not (is_kept and resumes)
         begun = begin(settings, dataset)
         begun = replace(begun, basis=begun.basis or self.origins.get(question))
-        self._pending = _Pending(question, begun, asked, last if revises or resumes else None)
+        self._pending = _Pending(
+            question, asked, last if (revises or resumes) and not is_kept else None
+        )
+        self._so_far = None
         self.error.hide()
-        earlier = reusable.result if reusable else None
+        earlier = current.result if current and reuses else None
         self.runner.start(
-            partial(analyse, settings, dataset, self.workspace.workers, earlier), cards_of
+            partial(analyse, settings, dataset, self.workspace.workers, earlier), begun.end
         )
         if question.button:
             self.panel.progress.begin()
             self.workspace.set_busy(self.name)
 
-    def reopen(self, run: Run) -> None:
+    def reopen(self, run: AnyRun) -> None:
         question = self.picker.question_for(run.settings)
         if question is not None and not self.is_busy:
             self._restore(question, run)
             self.ask(question)
 
-    def replace_result(self, result: Any, cards: list[Card]) -> None:
-        """Change how the run on show is viewed."""
-        old = self.shown[self.question]
-        self.shown[self.question] = new = replace(old, result=result)
-        self.workspace.add_run(new, cards, old, is_work=False)
+    def cards_to_show(self, run: AnyRun) -> Sequence[Card]:
+        return run.answer.cards
 
-    def status_of(self, question: Question) -> str:
-        run = self.shown[question]
-        is_stale = not run.is_on(self.workspace.dataset) or self._is_superseded(question)
-        return " ".join([STOPPED] * run.stopped + [OUT_OF_DATE] * is_stale)
+    def status_of(self, question: AnyQuestion) -> str:
+        run = replace(self.shown[question], superseded=self._is_superseded(question))
+        return Study(self.workspace.dataset).status(run)
 
-    def as_they_stand(self, runs: list[Run]) -> list[Run]:
+    def as_they_stand(self, runs: list[AnyRun]) -> list[AnyRun]:
         """These runs, marked where this tab's settings have moved on, and any in progress."""
         marks = {run: self._is_superseded(question) for question, run in self.shown.items()}
-        pending, partial_result = self._pending, self.runner.latest
-        if pending and partial_result is not None:
-            runs = [
-                *(r for r in runs if r is not pending.replaces),
-                pending.begun.end(partial_result, True),
-            ]
+        if self._pending and self._so_far:
+            runs = [r for r in runs if r is not self._pending.replaces]
+            runs.append(replace(self._so_far, stopped=True))
         return [
             replace(run, superseded=marks[run])
             if marks.get(run, run.superseded) != run.superseded
@@ -165,13 +172,10 @@ class AnalysisTab(QWidget):
             for run in runs
         ]
 
-    def _is_superseded(self, question: Question) -> bool:
+    def _is_superseded(self, question: AnyQuestion) -> bool:
         return bool(self.picker.form(question).settings() != self._asked[question])
 
-    def _dataset_for(self, question: Question) -> Dataset | None:
-        return self.workspace.dataset if question.needs_table else None
-
-    def _restore(self, question: Question, run: Run) -> None:
+    def _restore(self, question: AnyQuestion, run: AnyRun) -> None:
         form = self.picker.form(question)
         form.show_settings(run.settings)
         self.shown[question], self._asked[question] = run, form.settings()
@@ -205,7 +209,7 @@ class AnalysisTab(QWidget):
         title = question.button or question.title
         introduction = Card("introduction", title, (question.introduction,), is_headline=True)
         self.cards.show_cards([])
-        self.cards.show_cards(self.workspace.cards[run] if run else [introduction])
+        self.cards.show_cards(self.cards_to_show(run) if run else [introduction])
         if question.button is None and run is None:
             self.start()
         self._refresh()
@@ -218,7 +222,12 @@ class AnalysisTab(QWidget):
             *(("Stop", "") if self.is_busy else (question.button or "", self._why_not()))
         )
         status = STOPPED if self.is_busy else self.status_of(question) if run else ""
+        if run and not self.is_busy and run.is_read_anew:
+            status = f"{status} {READ_ANEW}".strip()
         self.cards.set_status(status)
+        if run and not status and run.started in self._saved and question.costs:
+            made_by = run.versions.get("trainsize")
+            status = f"This is the answer that TrainSize {made_by} gave on {run.started:%Y-%m-%d}."
         if self.runner.is_running:
             self.status.hide()
         elif question.needs_table and workspace.dataset is None:
@@ -231,27 +240,30 @@ class AnalysisTab(QWidget):
             for r in workspace.runs
             if r not in self.shown.values() and self.picker.question_for(r.settings)
         ]
-        self.history.show_runs({each: workspace.cards[each][0].title for each in earlier})
+        self.history.show_runs({each: each.answer.cards[0].title for each in earlier})
         self.refreshed.emit()
 
-    def _draw_over(self, earlier: Run | None) -> None:
+    def _draw_over(self, earlier: AnyRun | None) -> None:
         if self.run and not self.runner.is_running:
-            cards = self.workspace.cards
-            self.cards.show_cards(drawn_over(cards[self.run], cards[earlier] if earlier else []))
+            under = earlier.answer.cards if earlier else ()
+            self.cards.show_cards(drawn_over(self.cards_to_show(self.run), under))
 
     def _on_setting(self, path: str) -> None:
         question, run, settings = self.question, self.run, self.form.settings()
         self.error.hide()
         asked = self._asked.get(question)
         is_revising = self._pending is None or self._pending.replaces is not None
+        quick = [each.paths[0] for each in declared(question.defaults) if each.quick]
         if question.button is None:
             self.start(revises=True)
-        elif settings and asked and run and is_revising and path in question.quick:
-            quick = {each: value_at(settings, each) for each in question.quick}
+        elif settings and asked and run and is_revising and path in quick:
+            revised = with_values(asked, {each: value_at(settings, each) for each in quick})
+            is_quick = run.is_reusable or not question.costs
             if (
-                not run.stopped
+                is_quick
+                and not run.stopped
                 and run.is_on(self.workspace.dataset)
-                and with_values(asked, quick) == settings
+                and revised == settings
             ):
                 self.start(revises=True)
         self._refresh()
@@ -264,6 +276,7 @@ class AnalysisTab(QWidget):
         self.runner.drop()
         self._pending, self.shown, self._asked, self.origins = None, {}, {}, {}
         self.error.hide()
+        self._saved = {run.started for run in self.workspace.runs if self.workspace.study_path}
         self.picker.set_dataset()
         for run in self.workspace.runs:
             if question := self.picker.question_for(run.settings):
@@ -280,21 +293,25 @@ class AnalysisTab(QWidget):
         if self.is_busy:
             self.panel.progress.advance(update)
         if update.partial is not None:
-            self.cards.show_cards(update.partial)
+            self._so_far = update.partial
+            self.cards.show_cards(self.cards_to_show(update.partial))
 
     def _on_end(self, outcome: Outcome) -> None:
         assert self._pending is not None
         pending, self._pending = self._pending, None
         question, is_cut_short = pending.question, outcome.stopped or outcome.error is not None
         if outcome.view is not None:
-            run = pending.begun.end(outcome.result, is_cut_short)
+            run = replace(outcome.view, stopped=is_cut_short)
             self.shown[question], self._asked[question] = run, pending.asked
             # A calculator that was only looked at is no work to be asked about.
             is_work = question.button is not None or run.settings != question.defaults
-            self.workspace.add_run(run, outcome.view, pending.replaces, is_work)
-            question.learn(self.picker.form(question), outcome.result)
+            self.workspace.add_run(run, pending.replaces, is_work)
+            # The columns that the program chose are a start for the user's own choice.
+            for field in self.picker.form(question).findChildren(ColumnsField):
+                if field.automatic.isChecked():
+                    field.tick(run.answer.summary.get("columns", ()))
             if question is self.question:
-                self.cards.show_cards(outcome.view)
+                self.cards.show_cards(self.cards_to_show(run))
         if question.button:
             ending = "Stopped after" if is_cut_short else "Finished in"
             self.panel.progress.rest(f"{ending} {duration(outcome.seconds)}")

@@ -1,5 +1,6 @@
 """The Comparison tab: an analysis tab whose confusion matrix can be explored."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,27 +8,24 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QSlider
 
-from trainsize_engine.cards.card import CardTable, whole
+from trainsize_engine.cards.card import Card, CardTable, whole
 from trainsize_engine.core import words
-from trainsize_engine.core.jobs import single_step
 from trainsize_engine.export.rows import save_predictions
-from trainsize_engine.questions.cards import cards_of
-from trainsize_engine.questions.comparison.evaluation import Evaluation
-from trainsize_engine.questions.comparison.model_cards import (
+from trainsize_engine.questions.comparison import (
+    Evaluation,
     can_move_threshold,
     cell_predictions,
+    labels,
     matrix_card,
 )
-from trainsize_engine.study.record import Run
+from trainsize_engine.study.record import AnyRun
 from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
-from trainsize_gui.tabs.comparison_questions import QUESTIONS
 from trainsize_gui.widgets.basics import button, column, frame, label, row
 from trainsize_gui.widgets.card_view import CardView
 from trainsize_gui.widgets.columns_view import RowsView
 from trainsize_gui.widgets.fields import ChoiceField, SwitchField
 from trainsize_gui.widgets.table_view import CardTableView
-from trainsize_gui.worker import Outcome, Runner
 from trainsize_gui.workspace import Workspace
 
 _USUAL_THRESHOLD = 50
@@ -50,15 +48,12 @@ class ComparisonTab(AnalysisTab):
                 spacing=6,
             )
         )
-        super().__init__("Comparison", QUESTIONS, workspace, exporter)
+        super().__init__("Comparison", workspace, exporter)
         self.dialog: QDialog | None = None
         self.model.control.setAccessibleName("Model to look at")
         self.model.setFixedWidth(200)
         self.threshold.setAccessibleName("Threshold")
         self.threshold.setFixedWidth(130)
-        self._reviewer = Runner(self)
-        self._reviewer.ended.connect(self._on_reviewed)
-        self._reviewed: Run | None = None
         self.cards.created.connect(self._on_card)
         self.cards.removing.connect(self._on_card_gone)
         self.refreshed.connect(self._place_controls)
@@ -66,10 +61,15 @@ class ComparisonTab(AnalysisTab):
         self._controls.setParent(self)
         self._controls.hide()
         self.model.changed.connect(self._choose_model)
-        self.as_percent.changed.connect(
-            lambda: self._show_matrix(as_percent=self.as_percent.value())
-        )
+        self.as_percent.changed.connect(lambda: self._view(as_percent=self.as_percent.value()))
         self.threshold.valueChanged.connect(self._move_threshold)
+
+    def cards_to_show(self, run: AnyRun) -> Sequence[Card]:
+        """Of the cards about one model, those of the chosen one, or else of the best."""
+        subjects = [card.subject for card in run.answer.cards if card.subject]
+        chosen = run.result.view.model if subjects else None
+        shown = chosen if chosen in subjects else next(iter(subjects), None)
+        return [card for card in run.answer.cards if card.subject in (None, shown)]
 
     def _place_controls(self) -> None:
         view, evaluation = self.cards.views.get("matrix"), self._evaluation()
@@ -81,7 +81,7 @@ class ComparisonTab(AnalysisTab):
         if view.controls.indexOf(self._controls) < 0:
             view.controls.addWidget(self._controls)
         self._controls.show()
-        self.model.set_options({name: own.label for name, own in evaluation.models.items()})
+        self.model.set_options({name: labels(evaluation)[name] for name in evaluation.models})
         self.model.set_value(view.card.subject)
         self.model.setVisible(len(evaluation.models) > 1)
         self.as_percent.set_value(evaluation.view.as_percent)
@@ -109,29 +109,29 @@ class ComparisonTab(AnalysisTab):
         if view.isAncestorOf(self._controls):
             self._controls.setParent(self)
 
-    def _viewed(self, **changes: Any) -> Evaluation:
-        evaluation = self._evaluation()
+    def _view(self, **changes: Any) -> None:
+        """Change which matrix is shown, and how. Nothing else that was said changes."""
+        old, evaluation = self.shown[self.question], self._evaluation()
         assert evaluation is not None
-        return replace(evaluation, view=replace(evaluation.view, **changes))
-
-    def _show_matrix(self, **changes: Any) -> None:
-        evaluation, view = self._viewed(**changes), self.cards.views["matrix"]
-        view.show_card(matrix_card(evaluation, str(view.card.subject)))
-        kept = self.workspace.cards[self.shown[self.question]]
-        self.replace_result(evaluation, [view.card if c.key == "matrix" else c for c in kept])
+        viewed = replace(evaluation, view=replace(evaluation.view, **changes))
+        cards = tuple(
+            matrix_card(viewed, card.subject)
+            if card.key == "matrix" and "model" not in changes and card.subject
+            else card
+            for card in old.answer.cards
+        )
+        self.shown[self.question] = new = replace(
+            old, result=viewed, answer=replace(old.answer, cards=cards)
+        )
+        self.workspace.add_run(new, old, is_work=False)
+        self.cards.show_cards(self.cards_to_show(new))
 
     def _move_threshold(self, value: int) -> None:
         self._reading.setText(f"{value / 100:.2f}")
-        self._show_matrix(threshold=None if value == _USUAL_THRESHOLD else value / 100)
+        self._view(threshold=None if value == _USUAL_THRESHOLD else value / 100)
 
     def _choose_model(self) -> None:
-        evaluation, self._reviewed = self._viewed(model=self.model.value()), self.run
-        self._reviewer.start(lambda: single_step("Scoring", lambda: evaluation), cards_of)
-
-    def _on_reviewed(self, outcome: Outcome) -> None:
-        if outcome.view and self._reviewed is self.run and not self.runner.is_running:
-            self.replace_result(outcome.result, outcome.view)
-            self.cards.show_cards(outcome.view)
+        self._view(model=self.model.value())
         self._place_controls()
 
     def _save_predictions(self) -> None:

@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from trainsize_engine.cards.dataset import size_in_words, target_sentence
 from trainsize_engine.core import words
+from trainsize_engine.core.settings import declared
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.dataset.roles import with_role
-from trainsize_engine.questions.comparison.elsewhere import holds_predictions
+from trainsize_engine.questions.given_predictions import holds_predictions
+from trainsize_engine.questions.registry import BY_TAG
 from trainsize_engine.reading.table import Kind
-from trainsize_gui.tabs import comparison_questions, sizing_questions
-from trainsize_gui.tabs.comparison_questions import COMPARE_BUTTON
-from trainsize_gui.tabs.dataset_settings import DATE_ORDERS, DECIMAL_MARKS, DatasetSettings
-from trainsize_gui.tabs.question import Question
+from trainsize_gui.tabs.dataset_settings import DatasetSettings
 from trainsize_gui.widgets.basics import (
     Banner,
     button,
@@ -34,10 +32,11 @@ from trainsize_gui.widgets.run_panel import RunPanel
 from trainsize_gui.workspace import Workspace, fault_of
 
 _MOST_NOTES = 40
+_SIZE, _COMPARE, _SCORE = (BY_TAG[t] for t in ("rows-needed", "comparison", "given-predictions"))
 
 
 class DatasetTab(QWidget):
-    asked = Signal(Question)
+    asked = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -71,10 +70,10 @@ class DatasetTab(QWidget):
         splitter.setSizes([1450, 3650, 2300])
         content = column(self.banner, splitter, margins=16, spacing=12)
         content.setStretch(1, 1)
-        self._main_question = sizing_questions.QUESTIONS[0]
+        self._main_question = _SIZE
         self.panel.button.clicked.connect(lambda: self.asked.emit(self._main_question))
         self.compare_button = button(
-            COMPARE_BUTTON, partial(self.asked.emit, comparison_questions.QUESTIONS[0]), "secondary"
+            _COMPARE.button or "", partial(self.asked.emit, _COMPARE), "secondary"
         )
         buttons = frame(column(self.panel, self.compare_button))
         self.setLayout(row(sidebar(self.settings, buttons), content, spacing=0))
@@ -86,9 +85,7 @@ class DatasetTab(QWidget):
             return
         table, fault = dataset.table, fault_of(dataset)
         is_scored = holds_predictions(dataset)
-        self._main_question = (
-            comparison_questions.PREDICTIONS if is_scored else sizing_questions.QUESTIONS[0]
-        )
+        self._main_question = _SCORE if is_scored else _SIZE
         aim = "" if fault else target_sentence(dataset)
         if is_scored and dataset.target:
             fault = None
@@ -123,7 +120,7 @@ class DatasetTab(QWidget):
             self.banner.hide()
             return
         answers: dict[str, Callable[[], object]] = {}
-        usual: dict[str, dict[Any, str]] = {"decimal": DECIMAL_MARKS, "day_first": DATE_ORDERS}
+        usual = {setting.name: setting.choices for setting in declared(dataset.table.options)}
         offered = usual.get(doubt.asks) or {value: text for text, value in doubt.answers.items()}
         for value, text in offered.items():
             options = replace(dataset.table.options, **{doubt.asks: value})

@@ -6,21 +6,17 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.core.notation import TEXT, WHOLE
-from trainsize_engine.core.words import capitalised
 from trainsize_engine.dataset.classes import is_measurement
 from trainsize_engine.dataset.dataset import Choices, Dataset, Role
 from trainsize_engine.dataset.roles import with_role, without_target
 from trainsize_engine.reading.loading import read_again
-from trainsize_engine.reading.readers.delimited import SEPARATORS
 from trainsize_engine.reading.table import ReadOptions
 from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
-from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField, TextField
+from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField
 from trainsize_gui.widgets.form import Form
+from trainsize_gui.widgets.settings_form import add_settings
 from trainsize_gui.workspace import Workspace
 
-DECIMAL_MARKS = {".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"}
-DATE_ORDERS = {True: "Day first, as in 31/01", False: "Month first, as in 01/31"}
 _AUTOMATIC: dict[Any, str] = {None: "Automatic"}
 
 
@@ -115,28 +111,9 @@ class DatasetSettings(QWidget):
         def is_text() -> bool:
             return bool(self._workspace.dataset and self._workspace.dataset.table.separator)
 
-        form.add("sheet", "Sheet", ChoiceField(_AUTOMATIC), "The file holds several.", has_sheets)
-        with form.fold("How the file is read"):
-            headers = {**_AUTOMATIC, True: "Column names", False: "Data"}
-            form.add("header", "The first row holds", ChoiceField(headers), "")
-            form.add("skip_rows", "Rows above the table", TextField(WHOLE, "Automatic", True), "")
-            separators = {key: capitalised(name) for key, name in SEPARATORS.items()}
-            form.add(
-                "separator",
-                "Between columns",
-                ChoiceField({**_AUTOMATIC, **separators}),
-                "",
-                is_text,
-            )
-            form.add("decimal", "Decimal mark", ChoiceField({**_AUTOMATIC, **DECIMAL_MARKS}), "")
-            form.add("day_first", "Dates", ChoiceField({**_AUTOMATIC, **DATE_ORDERS}), "")
-            form.add(
-                "encoding",
-                "Text encoding",
-                TextField(TEXT, "Automatic", True),
-                "If letters look wrong, try cp1250, cp1251, shift_jis or gbk.",
-            )
-            form.add("merge_case", "", SwitchField("Yes and YES are one label"), "")
+        add_settings(form, ReadOptions(), patient=True)
+        form.show_only("sheet", has_sheets)
+        form.show_only("separator", is_text)
 
     def _choose_target(self) -> None:
         name, choices = self.target.value(), self._workspace.choices

@@ -1,43 +1,17 @@
-"""The questions that a tab can answer, and the choice among them."""
+"""The choice among a tab's questions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from trainsize_engine.questions.analysis import Settings
+from trainsize_engine.questions.question import AnyQuestion
 from trainsize_gui.widgets.basics import column, frame, label
+from trainsize_gui.widgets.entries_field import EntriesField
 from trainsize_gui.widgets.fields import ChoiceField
 from trainsize_gui.widgets.form import Form
+from trainsize_gui.widgets.settings_form import add_settings
 from trainsize_gui.workspace import Workspace
-
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    """`build` adds the fields of `defaults` to a form.
-
-    With no `button`, it is answered as the user types. A change to one of the `quick` settings
-    answers again at once, from what has been computed. `learn` lets the form show what a
-    result chose. Questions with one `title` are told apart by their `part`.
-    """
-
-    title: str
-    button: str | None
-    introduction: str
-    defaults: Settings
-    build: Callable[[Form], None]
-    needs_table: bool = True
-    part: str = ""
-    quick: tuple[str, ...] = ()
-    learn: Callable[[Form, Any], None] = lambda form, result: None
-
-    def fits(self, settings: Settings) -> bool:
-        def variant(own: Settings) -> tuple[object, ...]:
-            return type(own), getattr(own, "goal", None) is None, getattr(own, "experiment", None)
-
-        return variant(settings) == variant(self.defaults)
 
 
 class QuestionPicker(QWidget):
@@ -46,10 +20,10 @@ class QuestionPicker(QWidget):
     changed = Signal()
     edited = Signal(str)
 
-    def __init__(self, questions: Sequence[Question], workspace: Workspace) -> None:
+    def __init__(self, questions: Sequence[AnyQuestion], workspace: Workspace) -> None:
         super().__init__()
         self._questions, self._workspace = questions, workspace
-        self._forms: dict[Question, Form] = {}
+        self._forms: dict[AnyQuestion, Form] = {}
         self.situation = ChoiceField({question.title: question.title for question in questions})
         self.part = ChoiceField({})
         self._blocks = []
@@ -63,24 +37,25 @@ class QuestionPicker(QWidget):
         workspace.dataset_changed.connect(self.set_dataset)
 
     @property
-    def question(self) -> Question:
+    def question(self) -> AnyQuestion:
         own = [question for question in self._questions if question.title == self.situation.value()]
         return next((question for question in own if question.part == self.part.value()), own[0])
 
-    def question_for(self, settings: Settings) -> Question | None:
+    def question_for(self, settings: object) -> AnyQuestion | None:
         return next((question for question in self._questions if question.fits(settings)), None)
 
-    def form(self, question: Question) -> Form:
+    def form(self, question: AnyQuestion) -> Form:
         if question not in self._forms:
-            self._forms[question] = form = Form(question.defaults)
-            question.build(form)
+            self._forms[question] = form = Form(question.initial)
+            form.shows_meanings = question.button is None
+            add_settings(form, question.defaults, question.fixed, special={"entries": EntriesField})
             form.set_dataset(self._workspace.dataset)
             form.changed.connect(self.edited)
             form.hide()
             self._layout.addWidget(form)
         return self._forms[question]
 
-    def pick(self, question: Question) -> None:
+    def pick(self, question: AnyQuestion) -> None:
         self.situation.set_value(question.title)
         self.part.set_value(question.part)
 
@@ -96,10 +71,10 @@ class QuestionPicker(QWidget):
         for form in self._forms.values():
             form.set_dataset(self._workspace.dataset)
 
-    def reset(self, is_affected: Callable[[Question], object]) -> None:
+    def reset(self, is_affected: Callable[[AnyQuestion], object]) -> None:
         for question, form in self._forms.items():
             if is_affected(question):
-                form.show_settings(question.defaults)
+                form.show_settings(question.initial)
 
     def lock(self, is_locked: bool) -> None:
         for field in (self.situation, self.part):

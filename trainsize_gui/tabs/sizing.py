@@ -4,23 +4,22 @@ from functools import partial
 
 from trainsize_engine.core import words
 from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.export.rows import recommended_rows, remainder_path, sample_seed, save_sample
-from trainsize_engine.questions.collecting.run import Collecting
-from trainsize_engine.questions.rows_needed.curves import Curves
-from trainsize_engine.questions.rows_needed.from_pilot import plan_from_pilot
-from trainsize_engine.questions.rows_needed.run import Sizing
+from trainsize_engine.export.rows import remainder_path, sample_seed, save_sample
+from trainsize_engine.questions.collecting import Collecting
+from trainsize_engine.questions.registry import BY_TAG
+from trainsize_engine.questions.rows_needed import Curves, Sizing, plan_from_pilot
 from trainsize_engine.study.record import begin
 from trainsize_gui.exporting import TABLES, Exporter
-from trainsize_gui.tabs import planning
 from trainsize_gui.tabs.analysis import AnalysisTab
-from trainsize_gui.tabs.sizing_questions import COLLECTING, QUESTIONS
 from trainsize_gui.widgets.collecting import MoreRows
 from trainsize_gui.workspace import Workspace
+
+COLLECTING, PLAN = BY_TAG["collecting"], BY_TAG["plan-model"]
 
 
 class SizingTab(AnalysisTab):
     def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
-        super().__init__("Sizing", QUESTIONS, workspace, exporter)
+        super().__init__("Sizing", workspace, exporter)
         self.more_rows = MoreRows(workspace)
         self.more_rows.grew.connect(self._look_again)
         self.more_rows.waiting.connect(self._offer_rows)
@@ -33,7 +32,7 @@ class SizingTab(AnalysisTab):
         is_current = run and not self.is_busy and not self.status_of(self.question)
         result = run.result if run and is_current else None
         curves = result.curves if isinstance(result, Sizing) else None
-        if run and (size := recommended_rows(result)):
+        if run and is_current and (size := run.answer.sample_rows):
             self.cards.offer(
                 "Save a sample…", partial(self._save_sample, size, sample_seed(run.settings))
             )
@@ -44,9 +43,9 @@ class SizingTab(AnalysisTab):
 
     def _plan(self, dataset: Dataset, curves: Curves) -> None:
         plan, origin = plan_from_pilot(dataset, curves)
-        self.picker.form(planning.QUESTIONS[0]).show_settings(plan)
-        self.origins[planning.QUESTIONS[0]] = begin(plan, dataset).basis
-        self.ask(planning.QUESTIONS[0])
+        self.picker.form(PLAN).show_settings(plan)
+        self.origins[PLAN] = begin(plan, dataset).basis
+        self.ask(PLAN)
         self.start(revises=True)
         self.error.say(origin)
 

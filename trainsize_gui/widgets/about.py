@@ -16,7 +16,7 @@ class About(QDialog):
         facts = metadata("trainsize")
         citation = (
             f"TrainSize, version {facts['Version']} [computer program].\n\n"
-            f"For the representative size: {references_for(['Baraty'])[0]}"
+            f"For the representative size: {references_for(['baraty'])[0]}"
         )
         icon, cited = label(), label(citation)
         icon.setPixmap(QApplication.windowIcon().pixmap(56))

@@ -12,7 +12,7 @@ from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.growth import with_appended_rows
 from trainsize_engine.dataset.joining import with_rows_of
-from trainsize_engine.questions.collecting.run import Collecting
+from trainsize_engine.questions.collecting import Collecting
 from trainsize_engine.reading.loading import UNFINISHED
 from trainsize_gui.widgets.basics import button, column, label
 from trainsize_gui.widgets.fields import ask_for_table
@@ -116,7 +116,6 @@ class MoreRows(QWidget):
             return joined
 
         self._base = dataset
-        self._workspace.sources += [Path(name) for name in (dataset.table.path, path) if name]
         self.message.setText("Reading…")
         self._runner.start(job)
 
@@ -130,7 +129,7 @@ class MoreRows(QWidget):
             return
         dataset: Dataset = outcome.result
         added = dataset.table.rows - self._base.table.rows
-        waiting = f" {UNFINISHED.text}" * (UNFINISHED in dataset.notes)
+        waiting = f" {UNFINISHED.text}" if UNFINISHED in dataset.notes else ""
         self.message.setText(
             (f"Added {words.count(added, 'row')}." if added else "No new rows yet.") + waiting
         )

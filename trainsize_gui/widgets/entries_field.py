@@ -11,7 +11,7 @@ from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.notation import NUMBER, list_of
 from trainsize_engine.models.entries import Entry
-from trainsize_engine.models.preparation import Balance, Preparation
+from trainsize_engine.models.preparation import Preparation
 from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
 from trainsize_gui.widgets.basics import (
     Fold,
@@ -24,51 +24,9 @@ from trainsize_gui.widgets.basics import (
     row,
     tip,
 )
-from trainsize_gui.widgets.fields import ChoiceField, Field, SwitchField, TextField
+from trainsize_gui.widgets.fields import Field, SwitchField, TextField
 from trainsize_gui.widgets.form import Form, FormDialog
-
-_BALANCES = {
-    None: "Leave them as they are",
-    Balance.OVERSAMPLE: "Repeat rare rows (oversample)",
-    Balance.UNDERSAMPLE: "Drop common rows (undersample)",
-    Balance.SMOTE: "Make up rare rows (SMOTE)",
-}
-
-
-def add_preparation(form: Form, when: Callable[[], object] | None = None) -> None:
-    form.add(
-        "preparation.balance",
-        "Uneven classes",
-        ChoiceField(_BALANCES),
-        "Like all preparation, this touches training rows only.",
-        when,
-    )
-    form.add(
-        "preparation.noise",
-        "Add noisy copies of rows",
-        ChoiceField(
-            {
-                0.0: "No",
-                **{v: f"Noise of {v:g} standard deviations" for v in (0.05, 0.1, 0.25, 0.5)},
-            }
-        ),
-        "Numbers get random noise and classes stay. This seldom helps nearest neighbours.",
-        when,
-    )
-    form.add(
-        "preparation.images",
-        "",
-        SwitchField("Manufacture more images"),
-        "Where the columns are pixels: turned, shifted and thickened copies.",
-        when,
-    )
-    form.add(
-        "preparation.tune",
-        "",
-        SwitchField("Search for the best parameters"),
-        "A grid search within the training rows. Edit the values under a model's Set.",
-        when,
-    )
+from trainsize_gui.widgets.settings_form import add_settings
 
 
 class EntryDialog(FormDialog):
@@ -84,21 +42,22 @@ class EntryDialog(FormDialog):
             [
                 *fields,
                 ("own", bool, entry.preparation is not None),
-                ("preparation", Any, entry.preparation or Preparation()),
             ],
             frozen=True,
         )
         self.form = Form(draft())
         for parameter in model.parameters:
-            grid = f" (a search tries {list_of(NUMBER).spell(parameter.grid)})" * bool(
-                parameter.grid
-            )
+            tried = list_of(NUMBER).spell(parameter.grid)
+            grid = f" (a search tries {tried})" if tried else ""
             typed = TextField(list_of(NUMBER), f"{parameter.default:g}{grid}")
             self.form.add(
                 parameter.name, parameter.label, typed, "One value fixes it; several are searched."
             )
         own = self.form.add("own", "", SwitchField("Prepare its rows in its own way"), "")
-        add_preparation(self.form, own.value)
+        self.preparation = Form(entry.preparation or Preparation())
+        add_settings(self.preparation, Preparation(), folded=False)
+        self.preparation.setVisible(own.value())
+        own.changed.connect(lambda: self.preparation.setVisible(own.value()))
         self._error = label(style="error")
         hint = label("Type several values, such as 1, 5, 20, to search them.", "hint")
         hint.setVisible(bool(model.parameters))
@@ -107,7 +66,18 @@ class EntryDialog(FormDialog):
         second = button("Add as a second entry", partial(self._finish, True))
         second.setToolTip(tip("Keep the model as it was too, so that the two are compared."))
         buttons = row(second, None, button("Cancel", self.reject), apply)
-        self.setLayout(column(hint, self.form, self._error, None, buttons, margins=16, spacing=10))
+        self.setLayout(
+            column(
+                hint,
+                self.form,
+                self.preparation,
+                self._error,
+                None,
+                buttons,
+                margins=16,
+                spacing=10,
+            )
+        )
 
     def _finish(self, is_second: bool) -> None:
         draft = self.form.settings()
@@ -117,7 +87,9 @@ class EntryDialog(FormDialog):
             p.name: typed for p in self._model.parameters if (typed := getattr(draft, p.name))
         }
         try:
-            entry = Entry(self._model.name, values, draft.preparation if draft.own else None)
+            entry = Entry(
+                self._model.name, values, self.preparation.settings() if draft.own else None
+            )
         except InputError as error:
             if not self.form.show_error(error):
                 self._error.setText(str(error))
@@ -163,7 +135,7 @@ class EntriesField(Field):
 
     def _on_edited(self, at: int, entry: Entry, is_second: bool) -> None:
         lines = [(line.entry, line.box.isChecked()) for line in self.lines]
-        lines[at : at + 1] = [(lines[at][0], True)] * is_second + [(entry, True)]
+        lines[at : at + 1] = [(lines[at][0], True), (entry, True)] if is_second else [(entry, True)]
         self._show(lines)
         self.changed.emit()
 

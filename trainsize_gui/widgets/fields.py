@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
-from trainsize_engine.core.notation import Spelling
+from trainsize_engine.core.notation import Notation
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.reading.readers.formats import SUFFIXES
 from trainsize_engine.reading.table import Column
@@ -66,7 +66,7 @@ class Combo(QComboBox):
 class TextField(Field):
     """With a placeholder, leaving it empty gives None. A `patient` one waits for Enter."""
 
-    def __init__(self, spelling: Spelling, placeholder: str = "", patient: bool = False) -> None:
+    def __init__(self, spelling: Notation, placeholder: str = "", patient: bool = False) -> None:
         self.edit = QLineEdit(placeholderText=placeholder)
         super().__init__(self.edit)
         self._spelling = spelling
@@ -234,7 +234,7 @@ class ColumnsField(Field):
 
 
 class LinesField(Field):
-    def __init__(self, spelling: Spelling) -> None:
+    def __init__(self, spelling: Notation) -> None:
         self.edit = QPlainTextEdit(tabChangesFocus=True)
         super().__init__(self.edit)
         self._spelling = spelling

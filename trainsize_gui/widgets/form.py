@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from trainsize_engine.core.errors import InputError
-from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.core.settings import value_at, with_values
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_gui.widgets.basics import Fold, column, frame, label, tip
 from trainsize_gui.widgets.fields import Field
@@ -73,6 +73,10 @@ class Form(QWidget):
 
     @contextmanager
     def fold(self, title: str) -> Iterator[None]:
+        """With no title, the fields stand in the open."""
+        if not title:
+            yield
+            return
         outer, self._into = self._into, column(spacing=9, margins=(0, 2, 0, 6))
         self._fold = Fold(title, frame(self._into))
         outer.addWidget(self._fold)
@@ -81,6 +85,12 @@ class Form(QWidget):
 
     def field(self, path: str) -> Any:
         return self._entries[path].field
+
+    def value(self, path: str) -> Any:
+        return self.field(path).value() if path in self._entries else value_at(self._defaults, path)
+
+    def show_only(self, path: str, when: Callable[[], object]) -> None:
+        self._entries[path] = replace(self._entries[path], when=when)
 
     def settings(self) -> Any:
         """The settings as they stand, or None with the fault shown beside its field."""

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from trainsize_engine.study.record import Run
+from trainsize_engine.study.record import AnyRun
 from trainsize_gui.widgets.basics import Fold, button, column, frame, row, tip
 
 
@@ -18,7 +18,7 @@ class History(Fold):
             "Earlier runs",
             frame(column(self.runs, row(self.reopen, self.overlay, None), spacing=4)),
         )
-        self._listed: list[Run] = []
+        self._listed: list[AnyRun] = []
         self.runs.setAccessibleName("Earlier runs")
         self.runs.setFixedHeight(110)
         self.runs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -34,7 +34,7 @@ class History(Fold):
         )
         self.hide()
 
-    def show_runs(self, titles: dict[Run, str]) -> None:
+    def show_runs(self, titles: dict[AnyRun, str]) -> None:
         """Newest first."""
         if list(reversed(titles)) == self._listed:
             return

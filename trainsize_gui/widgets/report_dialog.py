@@ -1,6 +1,6 @@
 """Choose what goes into a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from trainsize_engine.cards.card import Card
 from trainsize_engine.export.report import DATA_PART, SHOWN_ROWS, Part
 from trainsize_engine.export.saving import REPORT_KINDS
 from trainsize_engine.study.record import Study
@@ -28,7 +27,6 @@ class ReportDialog(QDialog):
         self,
         parent: QWidget,
         study: Study,
-        cards: Sequence[Sequence[Card]],
         export: Callable[[Study, str, set[Part], bool], bool],
     ) -> None:
         super().__init__(parent)
@@ -46,9 +44,10 @@ class ReportDialog(QDialog):
         self.parts: dict[Part, QTreeWidgetItem] = {}
         if study.dataset is not None:
             self._add(tree, DATA_PART, "The data, and how it was read")
-        for at, (run, own) in enumerate(zip(study.runs, cards, strict=True)):
+        for at, run in enumerate(study.runs):
+            own = run.answer.cards
             status = study.status(run).partition(":")[0]
-            answer = own[0].title if own else "The run in progress"
+            answer = own[0].title
             top = self._add(tree, (at, "headline"), f"{status}: {answer}" if status else answer)
             for card in own[1:]:
                 kind = card.key.split()[0]

@@ -1,12 +1,12 @@
 """A result as people read it. Wording is written once, as cards; renderers only draw them."""
 
 import math
-from dataclasses import dataclass
 
 from trainsize_engine.cards.chart import Chart
+from trainsize_engine.core.stored import stored
 
 
-@dataclass(frozen=True)
+@stored("value text")
 class Number:
     """A number with its spelling, so that a spreadsheet gets the number."""
 
@@ -36,7 +36,7 @@ def percent(value: float | None, otherwise: str = "") -> Cell:
     return Number(float(value), f"{value:.1%}".replace("-", "−"))
 
 
-@dataclass(frozen=True)
+@stored("headers rows shades")
 class CardTable:
     """`shades` tints cells, from 0 to 1."""
 
@@ -44,17 +44,23 @@ class CardTable:
     rows: tuple[tuple[Cell, ...], ...]
     shades: tuple[tuple[float, ...], ...] = ()
 
+    def __post_init__(self) -> None:
+        assert {*map(len, (*self.rows, *self.shades))} <= {len(self.headers)}
+        assert len(self.shades) in (0, len(self.rows))
+
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows[:50])
 
 
-@dataclass(frozen=True, eq=False)
+@stored(
+    "key title sentences chart table method limits is_headline subject status sources", eq=False
+)
 class Card:
     """`key` names the card's place, and stays the same while a result grows.
 
     A table beside a chart holds the chart's numbers, and is shown on request. `limits` say
     what the answer does not cover, and `subject` names the one model that a card is about.
-    `status` marks a stopped or out-of-date result.
+    `status` marks a stopped or out-of-date result. `sources` are keys of references.
     """
 
     key: str
@@ -67,3 +73,4 @@ class Card:
     is_headline: bool = False
     subject: str | None = None
     status: str = ""
+    sources: tuple[str, ...] = ()

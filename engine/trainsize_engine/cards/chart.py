@@ -2,26 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.stored import stored
 
 # Renderers map these to their theme. Any other colour is "#rrggbb".
 INK, MUTED, ACCENT = "ink", "muted", "accent"
 PAGE_WIDTH, COLUMN_WIDTH = 6.5, 3.4  # inches
 
 
-class Style(Enum):
-    LINE = auto()
-    JOINED_DOTS = auto()
-    DOTS = auto()
-    DASHED = auto()
+class Style(StrEnum):
+    LINE = "line"
+    JOINED_DOTS = "joined-dots"
+    DOTS = "dots"
+    DASHED = "dashed"
 
 
-@dataclass(frozen=True, eq=False)
+@stored("label x y colour style low high named", eq=False)
 class Series:
     """`low` and `high` bound a band. A `named` series has its label at the chart's right edge."""
 
@@ -34,8 +34,11 @@ class Series:
     high: Floats | None = None
     named: bool = True
 
+    def __post_init__(self) -> None:
+        assert all(v is None or v.shape == (len(self.x),) for v in (self.y, self.low, self.high))
 
-@dataclass(frozen=True)
+
+@stored("at label colour is_off")
 class Mark:
     """A labelled line across the chart. A level that `is_off` the chart has only its label."""
 
@@ -45,7 +48,7 @@ class Mark:
     is_off: bool = False
 
 
-@dataclass(frozen=True)
+@stored("label log percent spans names")
 class Axis:
     """`names` label the places 0, 1, 2… The axis spans the data, and `spans` too."""
 
@@ -65,7 +68,7 @@ class Axis:
             return self.names[int(np.clip(round(value), 0, len(self.names) - 1))]
         shown = 100 * value if self.percent else value
         text = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown + 0.0:.{digits}g}"
-        return text.replace("-", "−") + "%" * self.percent
+        return text.replace("-", "−") + ("%" if self.percent else "")
 
     def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
         """Round values between two places, as places with their labels."""
@@ -86,7 +89,7 @@ class Axis:
         return [(float(self.place([value])[0]), self.spell(value, 6)) for value in values]
 
 
-@dataclass(frozen=True, eq=False)
+@stored("x y series marks levels", eq=False)
 class Chart:
     """`marks` stand at an x, and `levels` lie at a y."""
 

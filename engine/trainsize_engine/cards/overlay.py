@@ -1,12 +1,13 @@
 """Draw an earlier run's curves over the present ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from trainsize_engine.cards.card import Card
 from trainsize_engine.cards.chart import Style
 
 
-def drawn_over(cards: list[Card], earlier: list[Card]) -> list[Card]:
+def drawn_over(cards: Sequence[Card], earlier: Sequence[Card]) -> list[Card]:
     """Only charts that show the same thing on the same axes are joined."""
     charts = {card.key: card.chart for card in earlier if card.chart and not card.chart.y.names}
     joined = []

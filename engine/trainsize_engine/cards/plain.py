@@ -18,7 +18,7 @@ def as_text(cards: Iterable[Card]) -> str:
     blocks = []
     for card in cards:
         lines = [card.title, ("=" if card.is_headline else "-") * min(len(card.title), _WIDTH)]
-        marks = [card.status] * bool(card.status and card.is_headline)
+        marks = [card.status] if card.status and card.is_headline else []
         lines += [textwrap.fill(sentence, _WIDTH) for sentence in (*marks, *card.sentences)]
         # The points of a smooth curve are for plotting, not for reading.
         if card.table and (card.chart is None or len(card.table.rows) <= 60):
@@ -33,7 +33,7 @@ def as_text(cards: Iterable[Card]) -> str:
 def marked_table(card: Card) -> CardTable:
     """The card's table, with its status in a last line."""
     assert card.table is not None
-    status = ((card.status, *[""] * (len(card.table.headers) - 1)),) * bool(card.status)
+    status = [(card.status, *[""] * (len(card.table.headers) - 1))] if card.status else []
     return CardTable(card.table.headers, (*card.table.rows, *status))
 
 

@@ -3,29 +3,19 @@
 from trainsize_engine.cards.card import Cell, decimal, percent
 from trainsize_engine.cards.chart import Axis
 from trainsize_engine.core import words
-from trainsize_engine.stats.scores import Metric
-
-NAMES = {
-    Metric.ACCURACY: "accuracy",
-    Metric.AUC: "AUC",
-    Metric.BALANCED_ACCURACY: "balanced accuracy",
-    Metric.F_SCORE: "F-score",
-}
-CHOICES = {
-    Metric.ACCURACY: "Share correct (accuracy)",
-    Metric.AUC: "Ranking quality (AUC)",
-    Metric.BALANCED_ACCURACY: "Balanced accuracy",
-    Metric.F_SCORE: "F-score",
-}
-_PERCENTAGES = (Metric.ACCURACY, Metric.BALANCED_ACCURACY)
+from trainsize_engine.stats.measures import MEASURES, Metric
 
 
 def in_sentence(label: str) -> str:
-    return label if label.startswith("Bayes") else label[:1].lower() + label[1:]
+    is_name = label.startswith("Bayes") or not label[1:2].islower()
+    return label if is_name else label[:1].lower() + label[1:]
 
 
-def score_cell(metric: Metric, value: float | None) -> Cell:
-    return percent(value) if metric in _PERCENTAGES else decimal(value)
+NAMES = {metric: in_sentence(MEASURES[metric].label) for metric in Metric}
+
+
+def score_cell(measure: str, value: float | None) -> Cell:
+    return percent(value) if MEASURES[measure].is_percentage else decimal(value)
 
 
 def score_text(metric: Metric, value: float) -> str:
@@ -33,7 +23,7 @@ def score_text(metric: Metric, value: float) -> str:
 
 
 def score_axis(metric: Metric) -> Axis:
-    return Axis(words.capitalised(NAMES[metric]), percent=metric in _PERCENTAGES)
+    return Axis(MEASURES[metric].label, percent=MEASURES[metric].is_percentage)
 
 
 def in_subjects(rows: float, rows_per_subject: float | None) -> str:
@@ -41,3 +31,12 @@ def in_subjects(rows: float, rows_per_subject: float | None) -> str:
     if rows_per_subject is None:
         return ""
     return f" ({words.count(words.round_up(rows / rows_per_subject), 'subject')})"
+
+
+def training_faults(failures: dict[str, str], unconverged: dict[str, int]) -> list[str]:
+    """By the models' labels: why each failed, and how many of its fits did not converge."""
+    return [f"{label} could not be trained: {reason}." for label, reason in failures.items()] + [
+        f"{label} did not converge in {words.count(fits, 'fit')}, so its score may be too low."
+        for label, fits in unconverged.items()
+        if fits
+    ]

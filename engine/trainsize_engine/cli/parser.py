@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from trainsize_engine.commands.choices import add_choice_options
-from trainsize_engine.commands.options import COMMANDS, READING, Command, Option
 from trainsize_engine.core.errors import InputError, require
-from trainsize_engine.core.notation import value_at, with_values
+from trainsize_engine.core.settings import Setting, declared, with_values
 from trainsize_engine.core.words import capitalised
+from trainsize_engine.questions.comparison import Evaluation
+from trainsize_engine.questions.question import AnyQuestion
+from trainsize_engine.questions.registry import BY_TAG, QUESTIONS
 from trainsize_engine.reading.table import ReadOptions
 
 T = TypeVar("T")
-
-TRAINING_COMMANDS = ("size", "evaluate")
 
 
 class _Parser(ArgumentParser):
@@ -34,71 +34,77 @@ def make_parser() -> ArgumentParser:
     _add_common(report, [], ())
     plan = commands.add_parser("plan", help="sizes for when there is no data yet")
     plans = plan.add_subparsers(required=True, metavar="CALCULATOR")
-    for name, summary in {command.name: command.help for command in COMMANDS}.items():
+    for name in dict.fromkeys(question.command for question in QUESTIONS):
+        forms = _forms(name)
         under = plans if name.startswith("plan ") else commands
-        own = under.add_parser(name.split()[-1], help=summary, description=summary)
+        own = under.add_parser(name.split()[-1], help=forms[0].help, description=forms[0].help)
         own.set_defaults(name=name)
-        forms = [command for command in COMMANDS if command.name == name]
-        options = {o.flag: (o, form) for form in (*forms, forms[0]) for o in form.options}
+        options = {
+            s.flag: (s, form) for form in (*forms, forms[0]) for s in declared(form.defaults)
+        }
         group = own.add_argument_group("settings")
-        for option, form in options.values():
-            is_typed_in = option.required or option.flag == form.switch
-            _add_option(group, option, None if is_typed_in else form.defaults)
+        for form in forms[1:]:
+            if form.switch and form.switch not in options:
+                group.add_argument(
+                    form.switch, dest=form.switch, action="store_true", help=form.help
+                )
+        for setting, form in options.values():
+            is_typed_in = setting.required or setting.flag == form.switch
+            _add_option(group, setting, None if is_typed_in else form.defaults)
         own.add_argument("--workers", metavar="N", help="worker processes (default: one a core)")
-        if name in TRAINING_COMMANDS:
+        if forms[0].costs:
             own.add_argument(
                 "--scheduler", metavar="ADDRESS", help="send the data to this Dask cluster to train"
             )
-        if name in ("size", "sweep"):
-            own.add_argument(
-                "--save-sample",
-                type=Path,
-                metavar="OUT",
-                help="save a sample of the recommended size, as .csv, .tsv or .xlsx",
-            )
-        if name == "evaluate":
-            own.add_argument(
+        for flag, what, applies in (
+            ("--save-sample", "a sample of the recommended size", forms[0].sample_rows),
+            (
                 "--save-predictions",
-                type=Path,
-                metavar="OUT",
-                help="save the predictions, as .csv, .tsv or .xlsx",
-            )
-        _add_common(own, [form.needs_file for form in forms], options)
+                "the predictions",
+                forms[0].costs and forms[0].result is Evaluation,
+            ),
+        ):
+            if applies:
+                meaning = f"save {what}, as .csv, .tsv or .xlsx"
+                own.add_argument(flag, type=Path, metavar="OUT", help=meaning)
+        _add_common(own, [form.needs_table for form in forms], options)
     return parser
 
 
-def chosen_command(given: Namespace) -> Command:
+def chosen_question(given: Namespace) -> AnyQuestion:
     """The form of the command that the options ask for. Options of other forms are refused."""
-    forms = [command for command in COMMANDS if command.name == given.name]
-    switched = [
-        form for form in forms if form.switch and getattr(given, form.switch) not in (None, False)
-    ]
-    command = next(iter(switched), forms[0])
-    usage = " ".join(filter(None, (command.name, command.switch)))
-    own = {option.flag for option in command.options}
-    for option in (option for form in forms for option in form.options):
-        is_given = getattr(given, option.flag) is not None
-        require(option.flag in own or not is_given, f"{option.flag} does not go with {usage}.")
-    for option in command.options:
-        require(not option.required or getattr(given, option.flag), f"{usage} needs {option.flag}.")
+    forms = _forms(given.name)
+    switched = [f for f in forms if f.switch and getattr(given, f.switch) not in (None, False)]
+    question = next(iter(switched), forms[0])
+    usage = " ".join(filter(None, (question.command, question.switch)))
+    own = {setting.flag: setting.required for setting in declared(question.defaults)}
+    for flag in (setting.flag for form in forms for setting in declared(form.defaults)):
+        is_given = getattr(given, flag) is not None
+        require(flag in own or not is_given, f"{flag} does not go with {usage}.")
+        require(is_given or not own.get(flag), f"{usage} needs {flag}.")
     has_file = getattr(given, "file", None) is not None
     require(
-        has_file == command.needs_file, f"{usage} {'takes no' if has_file else 'needs a'} FILE."
+        has_file == question.needs_table, f"{usage} {'takes no' if has_file else 'needs a'} FILE."
     )
-    return command
+    return question
 
 
-def read_settings(given: Namespace, options: Iterable[Option], defaults: T) -> T:
+def read_settings(given: Namespace, defaults: T) -> T:
     values: dict[str, object] = {}
-    for option in options:
-        text = getattr(given, option.flag)
-        if text is not None:
+    for setting in declared(defaults):
+        if (text := getattr(given, setting.flag)) is not None:
             try:
-                value = option.spelling.parse(text) if option.spelling else text
+                value = setting.notation.parse(text) if setting.notation else text
             except InputError as error:
-                raise InputError(f"{option.flag}: {error}") from error
-            values |= dict.fromkeys(option.paths.split(), value)
+                raise InputError(f"{setting.flag}: {error}") from error
+            values |= dict.fromkeys(setting.paths, value)
     return with_values(defaults, values)
+
+
+def _forms(command: str) -> list[AnyQuestion]:
+    """The questions that share a command, the one without a switch first."""
+    own = [question for question in reversed(BY_TAG.values()) if question.command == command]
+    return sorted(own, key=lambda question: question.switch is not None)
 
 
 def _add_common(parser: ArgumentParser, needs_file: list[bool], flags: Iterable[str]) -> None:
@@ -113,16 +119,19 @@ def _add_common(parser: ArgumentParser, needs_file: list[bool], flags: Iterable[
         )
         add_choice_options(parser)
         group = parser.add_argument_group("reading")
-        for option in READING:
-            _add_option(group, option, ReadOptions())
+        for setting in declared(ReadOptions()):
+            _add_option(group, setting, ReadOptions())
 
 
-def _add_option(group: Any, option: Option, defaults: object | None) -> None:
-    if option.spelling is None:
-        group.add_argument(
-            option.flag, dest=option.flag, action=BooleanOptionalAction, help=option.help
-        )
+def _add_option(group: Any, setting: Setting, defaults: object | None) -> None:
+    notation, flag, choices = setting.notation, setting.flag, setting.choices or {}
+    meaning = f"{setting.label}. {setting.help}".strip().replace("%", "%%")
+    if notation is None:
+        meaning = f"{setting.label}: {choices[True].lower()}" if choices else meaning
+        group.add_argument(flag, dest=flag, action=BooleanOptionalAction, help=meaning)
         return
-    default = defaults and value_at(defaults, option.paths.split()[0])
-    shown = f" (default: {option.spelling.spell(default)})" if default not in (None, ()) else ""
-    group.add_argument(option.flag, dest=option.flag, metavar="VALUE", help=option.help + shown)
+    if choices and all(isinstance(value, str) for value in choices):
+        meaning += f" One of: {'  '.join(map(notation.spell, choices))}"
+    if (default := defaults and setting.value_in(defaults)) not in (None, ()):
+        meaning += f" (default: {notation.spell(default)})"
+    group.add_argument(flag, dest=flag, metavar="VALUE", help=meaning)

@@ -9,10 +9,9 @@ from typing import TypeVar
 
 from trainsize_engine.cards.dataset import dataset_cards
 from trainsize_engine.cards.plain import as_text
-from trainsize_engine.cli.parser import TRAINING_COMMANDS, chosen_command, read_settings
-from trainsize_engine.cli.summaries import as_json, dataset_summary, result_summary
+from trainsize_engine.cli.parser import chosen_question, read_settings
+from trainsize_engine.cli.summaries import as_json, dataset_summary, study_summary
 from trainsize_engine.commands.choices import read_choices
-from trainsize_engine.commands.options import READING
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.files import check_outputs
@@ -25,20 +24,13 @@ from trainsize_engine.execution.cluster import ClusterWorkers, sending_notice
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.export.cells import check_table_name
-from trainsize_engine.export.rows import (
-    recommended_rows,
-    remainder_path,
-    sample_seed,
-    save_predictions,
-    save_sample,
-)
+from trainsize_engine.export.rows import remainder_path, sample_seed, save_predictions, save_sample
 from trainsize_engine.export.saving import check_report_name, export_report
-from trainsize_engine.questions.analysis import analyse, slow_warning
-from trainsize_engine.questions.cards import cards_of
-from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison import Evaluation
+from trainsize_engine.questions.registry import analyse, slow_warning
 from trainsize_engine.reading.loading import read_file
 from trainsize_engine.reading.table import ReadOptions
-from trainsize_engine.study.file import SUFFIX, input_files, is_study, open_study, save_study
+from trainsize_engine.study.file import SUFFIX, is_study, open_study, save_study
 from trainsize_engine.study.record import Study, begin
 
 T = TypeVar("T")
@@ -58,35 +50,29 @@ def run(given: Namespace) -> str:
 
     dataset = study.dataset
     if given.name == "inspect" and dataset:
-        return as_json(dataset_summary(dataset)) if given.json else as_text(dataset_cards(dataset))
+        cards = dataset_cards(dataset, examples=True)
+        return as_json(dataset_summary(dataset)) if given.json else as_text(cards)
     if given.json and given.name == "report":
-        return as_json(
-            {"runs": [result_summary(r.result) | {"status": study.status(r)} for r in study.runs]}
-        )
+        return as_json(study_summary(study))
     if given.json:
         about = dataset_summary(dataset) if dataset else {}
         return as_json(
-            result_summary(study.runs[0].result)
-            | {k: about[k] for k in ("target", "notes") if about}
+            study.runs[0].answer.summary | {k: about[k] for k in ("target", "notes") if about}
         )
-    cards = [
-        replace(c, status=study.status(r))
-        for r in study.runs
-        for c in cards_of(r.result, every_model=True)
-    ]
+    cards = [replace(c, status=study.marks(r)) for r in study.runs for c in r.answer.cards]
     if dataset and given.name not in ("compare", "forecast"):
-        cards += dataset_cards(dataset, brief=True)
+        cards += dataset_cards(dataset, brief=True, examples=given.name != "report")
     return as_text(cards)
 
 
 def _analyse(given: Namespace) -> Study:
-    command = chosen_command(given)
-    settings = read_settings(given, command.options, command.defaults)
+    question = chosen_question(given)
+    settings = read_settings(given, question.defaults)
     with _workers(given) as workers:
-        if given.name in TRAINING_COMMANDS:
+        if question.costs:
             workers.executor()  # they start while the file is read
-        dataset = _open(given) if command.needs_file else None
-        if dataset and given.name == "size" and not given.no_target:
+        dataset = _open(given) if question.needs_table else None
+        if dataset and given.name == "size" and not dataset.choices.no_target:
             require(
                 dataset.target or dataset.table.rows < 2,
                 "No column holds classes to predict. Name one with --target, or use --no-target.",
@@ -110,18 +96,23 @@ def _workers(given: Namespace) -> Workers:
 
 
 def _open(given: Namespace) -> Dataset:
-    options, choices = read_settings(given, READING, ReadOptions()), read_choices(given)
+    options, name = read_settings(given, ReadOptions()), words.quoted(given.file.name)
     if not is_study(given.file):
+        choices = read_choices(given)
         return arrange(_with_progress(read_file(given.file, options)), choices)
+    require(options == ReadOptions(), f"{name} holds a table that is read already. Give its file.")
     saved = _open_study(given).dataset
     if saved is None:
-        raise InputError(f"{words.quoted(given.file.name)} holds no table.")
-    return arrange(saved.table, choices)
+        raise InputError(f"{name} holds no table.")
+    choices = read_choices(given, saved)
+    return saved if choices == saved.choices else arrange(saved.table, choices)
 
 
 def _open_study(given: Namespace) -> Study:
     study = _with_progress(open_study(given.file))
-    _check_outputs(given, *input_files(study))
+    _check_outputs(given, *study.input_files())
+    if study.unread:
+        print(study.unread_notice, file=sys.stderr)
     return study
 
 
@@ -159,7 +150,7 @@ def _write_outputs(given: Namespace, study: Study) -> None:
     if (path := outputs.get("save_predictions")) and isinstance(result, Evaluation):
         _with_progress(save_predictions(result, path))
     if (path := outputs.get("save_sample")) and study.dataset:
-        if size := recommended_rows(result):
+        if size := study.runs[-1].answer.sample_rows:
             seed = sample_seed(study.runs[-1].settings)
             _with_progress(save_sample(study.dataset, size, path, seed))
         else:

@@ -1,10 +1,12 @@
 """The options that set kinds, roles and classes."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from trainsize_engine.core.errors import require
-from trainsize_engine.core.notation import NAMES, WHOLE, one_of
-from trainsize_engine.dataset.dataset import Choices, Role
+from trainsize_engine.core.notation import NAMES, NUMBER, WHOLE, list_of, one_of
+from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.dataset.roles import with_role, without_target
 from trainsize_engine.reading.table import Kind
 
 _ROLE_FLAGS = {
@@ -25,13 +27,16 @@ def add_choice_options(parser: ArgumentParser) -> None:
     group.add_argument("--kind", metavar="COLUMN=KIND", action="append", help=", ".join(Kind))
     group.add_argument("--merge", metavar="CLASS,INTO", action="append", help="merge two classes")
     group.add_argument("--cut-into", metavar="N", help="cut a numeric target into N classes")
+    group.add_argument("--cut-at", metavar="VALUES", help="cut a numeric target at these values")
     group.add_argument("--positive", metavar="CLASS", help="the positive class")
     group.add_argument(
         "--split-copies", action="store_true", help="let exact copies of a row be parted"
     )
+    group.add_argument("--afresh", action="store_true", help="forget the choices saved in a study")
 
 
-def read_choices(given: Namespace) -> Choices:
+def read_choices(given: Namespace, saved: Dataset | None = None) -> Choices:
+    """The options, on top of the choices that a `saved` data set was made with."""
     roles = dict.fromkeys(NAMES.parse(given.ignore), Role.IGNORED)
     roles |= dict.fromkeys(NAMES.parse(given.use), Role.FEATURE)
     require(
@@ -44,14 +49,25 @@ def read_choices(given: Namespace) -> Choices:
     kinds = [text.rpartition("=") for text in given.kind or ()]
     merges = [NAMES.parse(text) for text in given.merge or ()]
     require(all(len(pair) == 2 for pair in merges), "--merge takes two classes, such as mild,ill.")
-    return Choices(
-        roles,
-        {name: one_of(Kind).parse(kind) for name, _, kind in kinds},
-        given.no_target,
-        dict(merges),
-        given.cut_into and WHOLE.parse(given.cut_into),
-        given.positive,
-        not given.split_copies,
+    choices = saved.choices if saved and not given.afresh else Choices()
+    target = saved.target if saved else None
+    if given.no_target:
+        choices = without_target(choices)
+    for name, role in roles.items():
+        name = saved.table.column(name).name if saved else name
+        if not (role is Role.TARGET and target and name == target.name):
+            choices = with_role(choices, name, role)
+        choices = replace(choices, roles=choices.roles | {name: role})
+    if given.cut_into or given.cut_at:
+        cut_at = tuple(sorted(set(list_of(NUMBER).parse(given.cut_at or "")))) or None
+        cut_into = WHOLE.parse(given.cut_into) if given.cut_into else len(cut_at or ()) + 1
+        choices = replace(choices.without_classes(), cut_into=cut_into, cut_at=cut_at)
+    return replace(
+        choices,
+        kinds=choices.kinds | {name: one_of(Kind).parse(kind) for name, _, kind in kinds},
+        merged=choices.merged | dict(merges),
+        positive=given.positive or choices.positive,
+        keep_duplicates_together=choices.keep_duplicates_together and not given.split_copies,
     )
 
 
@@ -64,7 +80,11 @@ def choice_arguments(choices: Choices) -> list[str]:
         arguments += [f"--{flag}={names[0] if is_single else NAMES.spell(names)}"] if names else []
     arguments += [f"--kind={name}={kind}" for name, kind in choices.kinds.items()]
     arguments += [f"--merge={NAMES.spell(pair)}" for pair in choices.merged.items()]
-    for flag, value in (("--cut-into", choices.cut_into), ("--positive", choices.positive)):
-        arguments += [] if value is None else [f"{flag}={value}"]
-    arguments += ["--no-target"] * choices.no_target
-    return arguments + ["--split-copies"] * (not choices.keep_duplicates_together)
+    cut_at = choices.cut_at and list_of(NUMBER).spell(choices.cut_at)
+    values = {"--cut-into": choices.cut_into, "--cut-at": cut_at, "--positive": choices.positive}
+    switches = {
+        "--no-target": choices.no_target,
+        "--split-copies": not choices.keep_duplicates_together,
+    }
+    arguments += [f"{flag}={value}" for flag, value in values.items() if value]
+    return arguments + [flag for flag, is_on in switches.items() if is_on]

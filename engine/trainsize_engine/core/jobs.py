@@ -50,9 +50,9 @@ def part(
             yield Update(start + (end - start) * update.fraction, update.message, partial)
 
 
-def single_step(message: str, work: Callable[[], T]) -> Job[T]:
+def single_step(message: str, work: Callable[..., T], *arguments: Any) -> Job[T]:
     yield Update(0, message)
-    return work()
+    return work(*arguments)
 
 
 def gathered(pieces: Generator[T, None, None], progress: Update) -> Job[list[T]]:

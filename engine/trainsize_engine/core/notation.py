@@ -1,24 +1,20 @@
-"""Settings as people type them, in the window and on the command line."""
+"""Values as people type them, in the window and on the command line."""
 
 import csv
 import io
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
 
-Settings = TypeVar("Settings")
-
 
 @dataclass(frozen=True)
-class Spelling:
+class Notation:
     """How one kind of value is read from text and written back."""
 
     parse: Callable[[str], Any]
@@ -48,23 +44,23 @@ def _spell_names(names: tuple[str, ...]) -> str:
     return out.getvalue()
 
 
-TEXT = Spelling(str)
-WHOLE = Spelling(_whole)
-NUMBER = Spelling(_number, words.number_text)
-PERCENT = Spelling(
+TEXT = Notation(str)
+WHOLE = Notation(_whole)
+NUMBER = Notation(_number, words.number_text)
+PERCENT = Notation(
     lambda text: round(_number(text.strip().removesuffix("%")) / 100, 12),
     lambda value: words.number_text(round(100 * value, 10)),
 )
-SCORE = Spelling(
+SCORE = Notation(
     lambda text: PERCENT.parse(text) if "%" in text or _number(text) > 1 else _number(text),
     words.number_text,
 )
-NAMES = Spelling(
+NAMES = Notation(
     lambda text: tuple(filter(None, map(str.strip, next(csv.reader([text]), [])))), _spell_names
 )
 
 
-def list_of(item: Spelling) -> Spelling:
+def list_of(item: Notation) -> Notation:
     """Numbers with commas between. Where spaces part them too, 1,000 is one number."""
 
     def parse(text: str) -> tuple[Any, ...]:
@@ -72,7 +68,7 @@ def list_of(item: Spelling) -> Spelling:
         pieces = re.split(r",?[\s;]+" if spaced else ",", text.strip())
         return tuple(item.parse(piece) for piece in pieces if piece)
 
-    return Spelling(parse, lambda values: ", ".join(map(item.spell, values)))
+    return Notation(parse, lambda values: ", ".join(map(item.spell, values)))
 
 
 def _parse_rarities(text: str) -> tuple[float, ...]:
@@ -89,10 +85,10 @@ def _spell_rarity(share: float) -> str:
     return f"1 in {round(1 / share):,}" if is_round else words.number_text(share)
 
 
-RARITIES = Spelling(_parse_rarities, lambda shares: ", ".join(map(_spell_rarity, shares)))
+RARITIES = Notation(_parse_rarities, lambda shares: ", ".join(map(_spell_rarity, shares)))
 
 
-MATRIX = Spelling(
+MATRIX = Notation(
     lambda text: tuple(
         list_of(WHOLE).parse(line) for line in re.split(r"[\n/]", text) if line.strip()
     ),
@@ -100,7 +96,10 @@ MATRIX = Spelling(
 )
 
 
-def one_of(options: type[StrEnum]) -> Spelling:
+SLASHED_MATRIX = Notation(MATRIX.parse, lambda rows: "/".join(",".join(map(str, r)) for r in rows))
+
+
+def one_of(options: type[StrEnum]) -> Notation:
     def parse(text: str) -> StrEnum:
         for option in options:
             if option.replace("_", "-") == text.strip().lower().replace("_", "-"):
@@ -108,24 +107,4 @@ def one_of(options: type[StrEnum]) -> Spelling:
         known = words.listed(options, most=20, joint="or")
         raise InputError(f"{words.quoted(text)} is not one of {known}.")
 
-    return Spelling(parse)
-
-
-def value_at(settings: object, path: str) -> Any:
-    """The value at a path such as `curves.metric`."""
-    return reduce(getattr, path.split("."), settings)
-
-
-def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
-    """A copy of frozen settings with new values at these paths."""
-    changes: dict[str, Any] = {}
-    nested: dict[str, dict[str, Any]] = defaultdict(dict)
-    for path, value in values.items():
-        name, _, rest = path.partition(".")
-        if rest:
-            nested[name][rest] = value
-        else:
-            changes[name] = value
-    for name, inner in nested.items():
-        changes[name] = with_values(getattr(settings, name), inner)
-    return replace(settings, **changes)  # type: ignore[type-var]
+    return Notation(parse)

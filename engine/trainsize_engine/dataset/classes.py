@@ -72,7 +72,7 @@ def target_fault(target: Column, choices: Choices) -> str | None:
 
 def class_edges(target: Column, choices: Choices) -> tuple[float, ...] | None:
     """Where the target is cut, if it is."""
-    if not choices.cut_into:
+    if choices.cut_into is None:
         return None
     require(2 <= choices.cut_into <= 10, "Cut the target into 2 to 10 classes.", "cut_into")
     require(target.is_numeric, f"{words.quoted(target.name)} holds no numbers to cut.", "cut_into")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Ints
 from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.settings import declared
+from trainsize_engine.core.stored import stored
 from trainsize_engine.reading.table import Column, Kind, Note, Table
 
 
@@ -20,7 +22,7 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
-@dataclass(frozen=True)
+@stored("roles kinds no_target merged cut_into positive keep_duplicates_together cut_at")
 class Choices:
     """What the user decided. The program proposes everything else.
 
@@ -48,7 +50,7 @@ class Choices:
         return replace(self, roles=roles, kinds=kinds, merged={}, positive=None, cut_at=None)
 
 
-@dataclass(frozen=True, eq=False)
+@stored("names codes positive", eq=False)
 class Classes:
     """The class of each row of the table; -1 where the target is missing."""
 
@@ -61,7 +63,7 @@ class Classes:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
 
 
-@dataclass(frozen=True, eq=False)
+@stored("table choices roles reasons classes target_fault units subjects copies notes", eq=False)
 class Dataset:
     """`reasons` says why the program gave a column its role.
 
@@ -118,7 +120,11 @@ class Dataset:
         table, classes = self.table, self.classes
         state = (
             table.checksum,
-            astuple(table.options),
+            {
+                s.name: v
+                for s in declared(table.options)
+                if (v := s.value_in(table.options)) is not None
+            },
             [
                 (column.name, str(column.kind), str(self.roles[column.name]))
                 for column in table.columns
@@ -128,6 +134,23 @@ class Dataset:
             self.copies,
         )
         return hashlib.sha256(json.dumps(state).encode()).hexdigest()
+
+    def checked(self) -> "Dataset":
+        """Itself, if its parts fit together, as those from a damaged file may not."""
+        rows, classes = self.table.rows, self.classes
+        coded = [(c.values, len(c.labels)) for c in self.table.columns if c.labels is not None]
+        coded += [(classes.codes, len(classes.names))] if classes else []
+        coded += [] if self.units is None else [(self.units, rows)]
+        fits = [
+            list(self.roles) == [column.name for column in self.table.columns],
+            classes is None or 0 <= classes.positive < len(classes.names),
+            *(column.fits(rows) for column in self.table.columns),
+            *(codes.dtype.kind == "i" and codes.shape == (rows,) for codes, _ in coded),
+            *(codes.min() >= -1 and codes.max() < span for codes, span in coded),
+        ]
+        if not all(fits):
+            raise ValueError("the data set contradicts itself")
+        return self
 
     def require_classes(self) -> Classes:
         if self.target_fault or self.classes is None:

@@ -32,9 +32,9 @@ def is_row_id(column: Column) -> bool:
     return filled >= 20 and bool(is_dense or (filled >= 50 and (np.diff(column.values) > 0).all()))
 
 
-def subject_codes(column: Column) -> Ints:
+def subject_codes(column: Column, within_ids: bool = True) -> Ints:
     """Each row's subject. In IDs such as 309_1 it is the part before the last number."""
-    inner = _prefix_codes(column)
+    inner = _prefix_codes(column) if within_ids else None
     codes = column.codes() if inner is None else inner
     # Nothing says that rows without a subject belong together.
     unknown = column.is_missing()

@@ -34,6 +34,7 @@ def with_rows_of(dataset: Dataset, path: Path) -> Job[Dataset]:
         notes=(*table.notes, Note(f"Added {words.count(more.rows, 'row')} from {name}."), *notes),
         path=None,
         pasted=None,
+        sources=tuple(filter(None, (*table.sources, table.path, more.path))),
         checksum=hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest(),
         batches=(*(table.batches or [table.checksum]), more.checksum),
     )

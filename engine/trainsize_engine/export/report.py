@@ -1,34 +1,23 @@
 """A report as plain data, which the PDF, HTML and Excel writers only lay out."""
 
-import platform
 from collections.abc import Collection
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
-from typing import Any
 
 from trainsize_engine.cards.card import Card, CardTable
 from trainsize_engine.cards.dataset import dataset_cards, size_in_words
 from trainsize_engine.cards.references import references_for
 from trainsize_engine.commands.repeat import STUDY_PLACEHOLDER, repeat_command, without_folders
 from trainsize_engine.core import words
+from trainsize_engine.core.settings import declared
 from trainsize_engine.dataset.dataset import Dataset, Role
-from trainsize_engine.models.entries import Entry
-from trainsize_engine.questions.cards import cards_of
-from trainsize_engine.questions.collecting.run import Collecting
-from trainsize_engine.questions.comparison.elsewhere import ScoreTable
-from trainsize_engine.questions.comparison.evaluation import Evaluation
-from trainsize_engine.questions.rows_needed.outlook import Forecasts, Goal
-from trainsize_engine.questions.rows_needed.run import Sizing
-from trainsize_engine.study.file import chosen_test_file
-from trainsize_engine.study.record import Run, Study
+from trainsize_engine.study.record import AnyRun, Study, chosen_files
 
 SHOWN_ROWS = 20
 DATA_PART = -1, "data"
 # A run's place in its study, and a card's key. A run whose headline is left out goes entirely.
 Part = tuple[int, str]
-
-_LIBRARIES = ("trainsize", "numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm")
 
 
 @dataclass(frozen=True)
@@ -57,55 +46,32 @@ class Report:
     how_to_repeat: str
 
 
-def question_of(run: Run) -> str:
-    match run.result:
-        case Evaluation(models=models) if len(models) == 1:
-            return "How good is the classifier?"
-        case Evaluation() | ScoreTable():
-            return "Which classifier is better?"
-        case Collecting():
-            return "Has enough been collected?"
-        case Forecasts() | Sizing(goal=Goal()):
-            return "What would more rows buy?"
-        case _:
-            return "How many rows are needed?"
-
-
 def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool = False) -> Report:
     dataset, table = study.dataset, study.dataset.table if study.dataset else None
     sections = []
+    sources: set[str] = set()
     for at, run in enumerate(study.runs):
         if (at, "headline") in left_out:
             continue
-        cards = cards_of(run.result, every_model=True)
-        methods = " ".join(dict.fromkeys(card.method for card in cards if card.method))
-        status = study.status(run)
+        cards, marks = run.answer.cards, study.marks(run)
+        sources.update(source for card in cards for source in card.sources)
         sections.append(
             Section(
-                question_of(run),
-                status,
-                tuple(
-                    replace(c, status=status)
+                run.question.heading,
+                status=marks,
+                cards=tuple(
+                    replace(c, status=marks)
                     for c in cards
                     if (at, c.key.split()[0]) not in left_out
                 ),
-                methods,
-                CardTable(
-                    ("Setting", "Value"), tuple(_settings(without_folders(run.settings, table)))
-                ),
-                repeat_command(run, table),
+                methods=" ".join(dict.fromkeys(card.method for card in cards if card.method)),
+                settings=_settings_table(run, dataset),
+                command=repeat_command(run, dataset),
             )
         )
     sections.sort(key=lambda section: bool(section.status))
     data = dataset_cards(dataset) if dataset and DATA_PART not in left_out else []
-    facts = [
-        (
-            "Versions",
-            ", ".join(
-                [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in _LIBRARIES)]
-            ),
-        )
-    ]
+    facts = [("Report written by", f"TrainSize {version('trainsize')}")]
     how_to_repeat = "Each command repeats its result in a terminal."
     if table:
         facts = [("Data", table.name), ("SHA-256", table.checksum), *facts]
@@ -113,8 +79,9 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
         how_to_repeat = (
             f"Each command repeats its result in a terminal, in the folder that holds {place}."
         )
-        if any(chosen_test_file(run.settings) for run in study.runs):
+        if any(chosen_files(run.settings) for run in study.runs):
             how_to_repeat += " Put the test file where the command names it."
+    limits = [limit for section in sections for card in section.cards for limit in card.limits]
     return Report(
         study.title.strip() or "TrainSize report",
         " · ".join(
@@ -126,16 +93,18 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
         study.notes.strip(),
         (*data, *([_rows_card(dataset)] if dataset and with_rows else [])),
         tuple(sections),
-        tuple(dict.fromkeys(limit for s in sections for card in s.cards for limit in card.limits)),
-        _data_methods(dataset),
-        references_for(section.methods for section in sections),
+        tuple(dict.fromkeys(filter(None, [*limits, study.unread_notice]))),
+        _data_methods(study),
+        references_for(sources),
         tuple(facts),
         how_to_repeat,
     )
 
 
-def _data_methods(dataset: Dataset | None) -> str:
-    text = f"The analyses were made with TrainSize {version('trainsize')}."
+def _data_methods(study: Study) -> str:
+    used = dict.fromkeys(run.versions.get("trainsize", "?") for run in study.runs)
+    dataset = study.dataset
+    text = f"The analyses were made with TrainSize {words.listed(used or [version('trainsize')])}."
     if dataset is None or dataset.target is None or dataset.classes is None:
         return text
     subjects = f" from {words.count(dataset.subjects, 'subject')}" if dataset.subjects else ""
@@ -158,22 +127,16 @@ def _rows_card(dataset: Dataset) -> Card:
     )
 
 
-def _settings(settings: Any, prefix: str = "") -> list[tuple[str, str]]:
-    lines = []
-    for field in fields(settings):
-        name, value = prefix + field.name.replace("_", " "), getattr(settings, field.name)
-        if is_dataclass(value):
-            lines += _settings(value, f"{name}: ")
-        elif value is not None:
-            lines.append((words.capitalised(name), _setting_text(value)))
-    return lines
-
-
-def _setting_text(value: Any) -> str:
-    if isinstance(value, tuple):
-        return (" / " if value and isinstance(value[0], tuple) else ", ").join(
-            map(_setting_text, value)
-        )
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return value.key if isinstance(value, Entry) else str(value)
+def _settings_table(run: AnyRun, dataset: Dataset | None) -> CardTable:
+    """The settings that applied, in the window's words, and the versions that computed the run."""
+    settings, lines = without_folders(run.settings, dataset), []
+    values = {each.name: each.value_in(settings) for each in declared(settings)}
+    for each in declared(settings):
+        value = each.value_in(settings)
+        applies = all(values[name] in wanted for name, wanted in each.when.items())
+        if value is None or (not applies and value == each.value_in(run.question.defaults)):
+            continue
+        text = each.notation.spell(value) if each.notation else "yes" if value else "no"
+        lines.append((each.label, each.choices.get(value, text) if each.choices else text))
+    versions = ", ".join(f"{name} {number}" for name, number in run.versions.items())
+    return CardTable(("Setting", "Value"), (*lines, ("Computed with", versions)))

@@ -3,7 +3,6 @@
 import math
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,38 +11,27 @@ from trainsize_engine.core.arrays import Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.files import replacing
 from trainsize_engine.core.jobs import Job, Update, part
+from trainsize_engine.core.settings import declared
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.export.cells import Cells, is_workbook, write_cells
-from trainsize_engine.questions.comparison.evaluation import Evaluation
-from trainsize_engine.questions.representative_size.run import Sweep
-from trainsize_engine.questions.rows_needed.run import Sizing
-from trainsize_engine.questions.rows_needed.verdict import judge
+from trainsize_engine.questions.comparison import Evaluation, labels
 from trainsize_engine.reading.table import Column, Kind, Table
 from trainsize_engine.stats.splits import shuffle_ring
 
 
-def recommended_rows(result: object) -> int | None:
-    """The headline's size, if there is one and the table holds it."""
-    if isinstance(result, Sizing) and result.sweep.target is not None:
-        answer = judge(result.curves) if result.curves and result.curves.complete else None
-        return answer.recommended if answer else None
-    sweep = result.sweep if isinstance(result, Sizing) else result
-    return sweep.main.size if isinstance(sweep, Sweep) and sweep.main.verdict == "settled" else None
-
-
-def sample_seed(settings: Any) -> int:
+def sample_seed(settings: object) -> int:
     """The seed of the run that recommended the size."""
-    return int(getattr(settings, "sweep", settings).seed)
+    return int(next(each for each in declared(settings) if each.name == "seed").value_in(settings))
 
 
 def draw_sample(dataset: Dataset, size: int, seed: int) -> tuple[Ints, Ints]:
     """A stratified sample of at least `size` rows with subjects whole, and all other rows."""
     rows = dataset.used_rows
-    labels = (
+    strata = (
         np.zeros(len(rows), np.intp) if dataset.classes is None else dataset.classes.codes[rows]
     )
     units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
-    ring = shuffle_ring(labels, units, stream(seed))
+    ring = shuffle_ring(strata, units, stream(seed))
     chosen = np.zeros(dataset.table.rows, bool)
     chosen[rows[ring.rows(0, min(int(np.searchsorted(ring.starts, size)), ring.units))]] = True
     return np.flatnonzero(chosen), np.flatnonzero(~chosen)
@@ -72,13 +60,12 @@ def save_predictions(evaluation: Evaluation, path: Path, status: str = "") -> Jo
         columns.append(("split", pa.array(evaluation.splits + 1)))
     columns.append(("truth", pa.DictionaryArray.from_arrays(evaluation.truth, classes)))
     for key, model in evaluation.models.items():
-        columns.append(
-            (model.label, pa.DictionaryArray.from_arrays(evaluation.predicted(key), classes))
-        )
+        label = labels(evaluation)[key]
+        columns.append((label, pa.DictionaryArray.from_arrays(evaluation.predicted(key), classes)))
         shown = [evaluation.scorer.positive] if len(classes) == 2 else range(len(classes))
         kind = "probability of" if model.calibrated else "score for"
         columns += [
-            (f"{model.label}: {kind} {evaluation.classes[at]}", pa.array(model.shares[:, at]))
+            (f"{label}: {kind} {evaluation.classes[at]}", pa.array(model.probabilities[:, at]))
             for at in shown
             if model.ranks
         ]

@@ -9,7 +9,8 @@ from trainsize_engine.core.arrays import Floats, Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.dataset.classes import scorable
 from trainsize_engine.dataset.dataset import Dataset, Role
-from trainsize_engine.stats.scores import Metric, Scorer, default_metric
+from trainsize_engine.stats.measures import Metric
+from trainsize_engine.stats.scores import Scorer, default_metric
 
 _LARGEST_NUMBER = 1e100  # beyond this, sums of squares overflow
 

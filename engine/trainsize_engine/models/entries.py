@@ -1,12 +1,13 @@
 """A model as entered for a comparison: its parameters and its preparation."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import product
 from math import prod
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.notation import NUMBER
+from trainsize_engine.core.stored import stored
 from trainsize_engine.models.preparation import Balance, Preparation
 from trainsize_engine.models.registry import MODELS, check_models
 
@@ -18,7 +19,7 @@ _BALANCED = {
 }
 
 
-@dataclass(frozen=True)
+@stored("model values preparation")
 class Entry:
     """A parameter with several `values` is searched. `preparation` overrides the common one."""
 

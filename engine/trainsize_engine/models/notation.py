@@ -2,7 +2,7 @@
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
-from trainsize_engine.core.notation import NUMBER, Spelling
+from trainsize_engine.core.notation import NUMBER, Notation
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Balance, Preparation
 
@@ -27,7 +27,7 @@ def _parse_entry(text: str) -> Entry:
     return Entry(model, values, how if steps else None)
 
 
-ENTRIES = Spelling(
+ENTRIES = Notation(
     lambda text: tuple(_parse_entry(piece) for piece in text.split(",") if piece.strip()),
     lambda entries: ",".join(entry.key for entry in entries),
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.settings import setting
 from trainsize_engine.features.encoding import Features, Scaler
 from trainsize_engine.features.images import PixelGrid, variants
 from trainsize_engine.features.limits import Limits
@@ -23,14 +24,48 @@ class Balance(StrEnum):
     SMOTE = "smote"
 
 
+_FOLD = "Preparation"
+_BALANCES = {
+    Balance.OVERSAMPLE: "Repeat rare rows (oversample)",
+    Balance.UNDERSAMPLE: "Drop common rows (undersample)",
+    Balance.SMOTE: "Make up rare rows (SMOTE)",
+}
+
+
 @dataclass(frozen=True)
 class Preparation:
-    """`noise` is in standard deviations of each column. `tune` searches the default grid."""
-
-    balance: Balance | None = None
-    noise: float = 0.0
-    images: bool = False
-    tune: bool = False
+    balance: Balance | None = setting(
+        "balance",
+        None,
+        "Uneven classes",
+        "Like all preparation, this touches training rows only.",
+        choices=_BALANCES,
+        unset="Leave them as they are",
+        fold=_FOLD,
+    )
+    noise: float = setting(
+        "noise",
+        0.0,
+        "Add noisy copies of rows",
+        "In standard deviations of each column. This seldom helps nearest neighbours.",
+        choices={v: f"Noise of {v:g}" if v else "No" for v in (0.0, 0.05, 0.1, 0.25, 0.5)},
+        fold=_FOLD,
+    )
+    images: bool = setting(
+        "images",
+        False,
+        "Manufacture more images",
+        "Where the columns are pixels: turned, shifted and thickened copies.",
+        control="images",
+        fold=_FOLD,
+    )
+    tune: bool = setting(
+        "tune",
+        False,
+        "Search for the best parameters",
+        "A grid search within the training rows.",
+        fold=_FOLD,
+    )
 
     def __post_init__(self) -> None:
         require(0 <= self.noise <= 10, "The noise must be from 0 to 10.", "noise")

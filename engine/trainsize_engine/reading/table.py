@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Flags, Floats, Ints
+from trainsize_engine.core.notation import Notation
+from trainsize_engine.core.settings import setting
+from trainsize_engine.core.stored import stored
 
 SECONDS_PER_DAY = 86_400
 
@@ -59,21 +62,58 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
+# On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SEPARATOR = Notation(
+    lambda text: {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text),
+    lambda mark: {"\t": "tab", " ": "space"}.get(mark, mark),
+)
+_FOLD = "How the file is read"
+
+
+def _how(name: str, label: str, help: str = "", **details: Any) -> Any:
+    return setting(name, None, label, help, fold=_FOLD, unset="Automatic", **details)
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read a file. Whatever is None is worked out from the file."""
 
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    skip_rows: int | None = None
-    header: bool | None = None
-    decimal: str | None = None
-    day_first: bool | None = None
-    merge_case: bool = True
+    sheet: str | None = setting(
+        "sheet",
+        None,
+        "Sheet",
+        "Of a workbook, or a table in a zip file.",
+        choices={},
+        unset="Automatic",
+    )
+    encoding: str | None = _how(
+        "encoding", "Text encoding", "If letters look wrong, try cp1250, cp1251, shift_jis or gbk."
+    )
+    separator: str | None = _how(
+        "separator",
+        "Between columns",
+        notation=_SEPARATOR,
+        choices={mark: name.title() for mark, name in SEPARATORS.items()},
+    )
+    skip_rows: int | None = _how("skip_rows", "Rows above the table")
+    header: bool | None = _how(
+        "header", "The first row holds", choices={True: "Column names", False: "Data"}
+    )
+    decimal: str | None = _how(
+        "decimal",
+        "Decimal mark",
+        choices={".": "Point, as in 1,234.5", ",": "Comma, as in 1.234,5"},
+    )
+    day_first: bool | None = _how(
+        "day_first",
+        "Dates",
+        choices={True: "Day first, as in 31/01", False: "Month first, as in 01/31"},
+    )
+    merge_case: bool = setting("merge_case", True, "Yes and YES are one label", fold=_FOLD)
 
 
-@dataclass(frozen=True)
+@stored("text asks example answers")
 class Note:
     """Something assumed or left out.
 
@@ -90,7 +130,7 @@ class Note:
         return f"{self.text} For example: {self.example}." if self.example else self.text
 
 
-@dataclass(frozen=True)
+@stored("decimal day_first merge_case is_exact")
 class Convention:
     """How a column's cells are written. `is_exact` labels are never merged or taken for gaps."""
 
@@ -100,7 +140,7 @@ class Convention:
     is_exact: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@stored("name kind values labels cells missing distinct notes convention", eq=False)
 class Column:
     """One column.
 
@@ -121,6 +161,14 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return self.labels is None
+
+    def fits(self, rows: int) -> bool:
+        """Whether its parts agree with each other, and with a table of so many rows."""
+        if self.values.shape != (rows,) or len(self.cells) != rows:
+            return False
+        if self.labels is None:
+            return self.values.dtype.kind == "f" and 0 <= self.distinct <= rows
+        return bool(self.labels.type == pa.string() and self.distinct == len(self.labels))
 
     def is_missing(self) -> Flags:
         return np.isnan(self.values) if self.is_numeric else self.values < 0
@@ -168,11 +216,16 @@ class Column:
         return np.unique(self.values[~np.isnan(self.values)])
 
 
-@dataclass(frozen=True, eq=False)
+@stored(
+    "name columns notes has_header path sheets options separator decimal checksum batches pasted",
+    "sources",
+    eq=False,
+)
 class Table:
     """`options` are those asked for; `separator` and `decimal` are what the file turned out to use.
 
-    `checksum` is the SHA-256 of the file. Where files were joined, `batches` has each one's.
+    `checksum` is the SHA-256 of the file. Where files were joined, `batches` has each one's,
+    and `sources` their paths.
     """
 
     name: str
@@ -187,6 +240,7 @@ class Table:
     checksum: str = ""
     batches: tuple[str, ...] = ()
     pasted: str | None = None
+    sources: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:

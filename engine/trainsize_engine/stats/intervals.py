@@ -7,6 +7,8 @@ from enum import StrEnum
 import scipy
 
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.notation import PERCENT
+from trainsize_engine.core.settings import setting
 
 Bounds = tuple[float, float]
 
@@ -23,12 +25,28 @@ class IntervalMethod(StrEnum):
     NORMAL = "normal"
 
 
+INFERENCE = "Intervals and tests"
+INTERVAL_NAMES = {
+    IntervalMethod.WILSON: "Wilson",
+    IntervalMethod.CLOPPER_PEARSON: "Clopper-Pearson",
+    IntervalMethod.NORMAL: "Textbook normal",
+}
+_SIDES = {Side.BOTH: "Both (two-sided)", Side.LOWER: "Lower only", Side.UPPER: "Upper only"}
+
+
+def confidence_setting(**details: object) -> float:
+    meaning = "How often such an interval holds the true value."
+    return setting("confidence", 0.95, "Confidence", meaning, typed=PERCENT, **details)
+
+
 @dataclass(frozen=True)
 class Level:
     """A confidence level. A one-sided interval gives only its lower or its upper bound."""
 
-    confidence: float = 0.95
-    side: Side = Side.BOTH
+    confidence: float = confidence_setting(fold=INFERENCE, quick=True)
+    side: Side = setting(
+        "side", Side.BOTH, "Bounds of each measure", choices=_SIDES, fold=INFERENCE, quick=True
+    )
 
     def __post_init__(self) -> None:
         check_confidence(self.confidence)
@@ -54,6 +72,7 @@ def normal_quantile(probability: float) -> float:
 
 
 def wilson(hits: float, trials: float, level: Level) -> Bounds:
+    """Wilson's (1927) score interval: (x + z²/2 ± z √(x(n − x)/n + z²/4)) / (n + z²)."""
     z = normal_quantile(1 - level.tail)
     centre = (hits + z * z / 2) / (trials + z * z)
     half = z * math.sqrt(max(hits * (trials - hits), 0) / trials + z * z / 4) / (trials + z * z)
@@ -61,6 +80,7 @@ def wilson(hits: float, trials: float, level: Level) -> Bounds:
 
 
 def clopper_pearson(hits: float, trials: float, level: Level) -> Bounds:
+    """Clopper and Pearson's (1934) bounds: of Beta(x, n − x + 1) and Beta(x + 1, n − x)."""
     quantile, misses = scipy.special.betaincinv, trials - hits
     low = float(quantile(hits, misses + 1, level.tail)) if hits > 0 else 0
     high = float(quantile(hits + 1, misses, 1 - level.tail)) if misses > 0 else 1

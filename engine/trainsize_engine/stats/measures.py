@@ -1,149 +1,226 @@
-"""Every measure of a classifier, with each prediction's influence on it.
+"""Every measure of a classifier: its formula, direction, range and label.
 
-A prediction's influence is how far it pulls the measure: the measure's error is about the mean
-of the influences. Sums of them over folds or subjects give errors and tests for any measure,
-even where a fold is too small to be scored alone.
+In the formulas, TP, FP, TN and FN count one class against the rest. With more than two classes,
+such a measure is the mean over the classes for which it is defined.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from enum import StrEnum
 
 import numpy as np
 
-from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.stats.scores import share_below
-
-# From each class's right predictions, rows and predictions (the last axis): the hits and the
-# trials of a share, or a value and None.
-Formula = Callable[[Floats, Floats, Floats], tuple[Floats, Floats | None]]
+from trainsize_engine.core.arrays import Floats
+from trainsize_engine.stats.influence import Measured, Predictions, Ratio, Totals, by_delta_method
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """`value` is NaN where it is 0/0. `trials` is its denominator, if it is a plain share."""
+class Metric(StrEnum):
+    """The measures by which models can be judged."""
 
-    value: float
-    trials: float | None
-    influence: Callable[[], Floats]
-    least: float = 0
-
-
-class Measures:
-    """With two classes, sensitivity and its kin are the positive class's. With more they are
-    means over the `scored` classes for which they are defined."""
-
-    def __init__(self, truth: Ints, shares: Floats, scored: tuple[int, ...], positive: int) -> None:
-        self.truth, self.shares = truth, shares
-        self.predicted = shares.argmax(axis=1)
-        classes = shares.shape[1]
-        self._totals = np.array(
-            [
-                np.bincount(labels, minlength=classes)
-                for labels in (truth[truth == self.predicted], truth, self.predicted)
-            ],
-            float,
-        )
-        self._scored = [c for c in scored if self._totals[1, c]]
-        self._judged = [positive] if classes == 2 else self._scored
-
-    def of(self, name: str) -> Measured:
-        if name == "auc":
-            return self._auc
-        formula, least = self._formulas[name], -1 if name in ("mcc", "kappa") else 0
-
-        def value_of(totals: Floats) -> Floats:
-            with np.errstate(invalid="ignore", divide="ignore"):
-                hits, trials = formula(totals[..., 0, :], totals[..., 1, :], totals[..., 2, :])
-                return hits if trials is None else hits / trials
-
-        def influence() -> Floats:
-            step = 1e-6 * np.maximum(self._totals, 1).ravel()
-            moves = np.diag(step).reshape(-1, *self._totals.shape)
-            moves *= self._totals > 0  # no prediction counts toward an empty total
-            rise = value_of(self._totals + moves) - value_of(self._totals - moves)
-            right, actual, called = np.nan_to_num(rise / (2 * step)).reshape(3, -1)
-            truth, predicted = self.truth, self.predicted
-            pull = (truth == predicted) * right[truth] + actual[truth] + called[predicted]
-            centred: Floats = len(truth) * (pull - pull.mean())
-            return centred
-
-        with np.errstate(invalid="ignore", divide="ignore"):
-            trials = formula(*self._totals)[1]
-        size = None if trials is None else float(trials)
-        return Measured(float(value_of(self._totals)), size, influence, least)
-
-    @cached_property
-    def _formulas(self) -> dict[str, Formula]:
-        def total(values: Floats) -> Floats:
-            summed: Floats = values.sum(axis=-1, keepdims=True)
-            return summed
-
-        def share(hits: Floats, trials: Floats, among: list[int]) -> tuple[Floats, Floats | None]:
-            hits, trials = hits[..., among], trials[..., among]
-            if len(among) == 1:
-                return hits[..., 0], trials[..., 0]
-            defined = trials > 0.5
-            return np.where(defined, hits / trials, 0).sum(axis=-1) / defined.sum(axis=-1), None
-
-        def f_score(right: Floats, rows: Floats, called: Floats) -> tuple[Floats, None]:
-            hits, trials = share(2 * right, rows + called, self._judged)
-            return (hits if trials is None else hits / trials), None
-
-        def mcc(right: Floats, rows: Floats, called: Floats) -> tuple[Floats, None]:
-            # Each total keeps its own sum, so that the slope by any one of them is well defined.
-            spreads = (total(rows) ** 2 - total(rows**2)) * (total(called) ** 2 - total(called**2))
-            agreement = total(right) * total(rows) - total(rows * called)
-            return (agreement / np.sqrt(spreads))[..., 0], None
-
-        def kappa(right: Floats, rows: Floats, called: Floats) -> tuple[Floats, None]:
-            chance = total(rows * called)
-            return ((total(right) * total(rows) - chance) / (total(rows) ** 2 - chance))[
-                ..., 0
-            ], None
-
-        judged, both = self._judged, self._scored if len(self._scored) > 1 else []
-        return {
-            "accuracy": lambda r, n, c: (r.sum(axis=-1), n.sum(axis=-1)),
-            "error": lambda r, n, c: ((n - r).sum(axis=-1), n.sum(axis=-1)),
-            "balanced_accuracy": lambda r, n, c: share(r, n, both),
-            "sensitivity": lambda r, n, c: share(r, n, judged),
-            "specificity": lambda r, n, c: share(total(n) - n - c + r, total(n) - n, judged),
-            "precision": lambda r, n, c: share(r, c, judged),
-            "npv": lambda r, n, c: share(total(n) - n - c + r, total(n) - c, judged),
-            "f_score": f_score,
-            "dice": f_score,
-            "mcc": mcc,
-            "kappa": kappa,
-        }
-
-    @cached_property
-    def _auc(self) -> Measured:
-        """The influences are the placement values of DeLong, DeLong and Clarke-Pearson (1988)."""
-        areas, pull, rows = [], np.zeros(len(self.truth)), len(self.truth)
-        for judged in self._judged:
-            order = np.argsort(self.shares[:, judged])
-            scores, is_own = self.shares[order, judged], self.truth[order] == judged
-            own, rest = scores[is_own], scores[~is_own]
-            if len(own) and len(rest):
-                above, below = share_below(own, rest), 1 - share_below(rest, own)
-                areas.append(above.mean())
-                pull[order[is_own]] += (above - areas[-1]) * rows / len(own)
-                pull[order[~is_own]] += (below - areas[-1]) * rows / len(rest)
-        value = float(np.mean(areas)) if areas else np.nan
-        return Measured(value, None, lambda: pull / max(len(areas), 1))
+    ACCURACY = "accuracy"
+    AUC = "auc"
+    BALANCED_ACCURACY = "balanced_accuracy"
+    F_SCORE = "f_score"
 
 
-def part_deviations(influence: Floats, parts: Ints) -> Floats:
-    """How far each fold or subject lies from the whole, on the scale of the measure."""
-    sizes = np.bincount(parts)
-    deviations: Floats = np.bincount(parts, influence)[sizes > 0] / sizes[sizes > 0].mean()
-    return deviations
+@dataclass(frozen=True)
+class Measure:
+    """In `meaning`, {0} is the positive class. `plainly` names it for someone who must choose."""
+
+    label: str
+    meaning: str
+    of: Callable[[Predictions], Measured]
+    low: float = 0
+    high: float = 1
+    higher_is_better: bool = True
+    is_percentage: bool = True
+    needs_classes: bool = True
+    needs_ranks: bool = False
+    plainly: str = ""
 
 
-def stratified_error(influence: Floats, truth: Ints) -> float:
-    """The standard error with the class sizes held fixed. For AUC it is DeLong's."""
-    sizes = np.bincount(truth)
-    means = np.bincount(truth, influence) / np.maximum(sizes, 1)
-    squares = np.bincount(truth, (influence - means[truth]) ** 2)
-    return float(np.sqrt((squares * sizes / np.maximum(sizes - 1, 1)).sum())) / len(truth)
+def _class_mean(hits: Floats, trials: Floats, among: list[int]) -> Ratio:
+    hits, trials = hits[..., among], trials[..., among]
+    if len(among) == 1:
+        return hits[..., 0], trials[..., 0]
+    defined = trials > 0.5
+    return np.where(defined, hits / trials, 0).sum(axis=-1) / defined.sum(axis=-1), None
+
+
+@by_delta_method
+def accuracy(totals: Totals) -> Ratio:
+    """Right predictions over rows."""
+    right, actual, _ = totals.margins
+    return right.sum(axis=-1), actual.sum(axis=-1)
+
+
+@by_delta_method
+def error_rate(totals: Totals) -> Ratio:
+    """Wrong predictions over rows."""
+    right, actual, _ = totals.margins
+    return (actual - right).sum(axis=-1), actual.sum(axis=-1)
+
+
+@by_delta_method
+def balanced_accuracy(totals: Totals) -> Ratio:
+    """The mean of the classes' sensitivities. It takes two classes."""
+    return _class_mean(*totals.margins[:2], totals.scored if len(totals.scored) > 1 else [])
+
+
+@by_delta_method
+def sensitivity(totals: Totals) -> Ratio:
+    """TP / (TP + FN)."""
+    return _class_mean(*totals.margins[:2], totals.judged)
+
+
+@by_delta_method
+def specificity(totals: Totals) -> Ratio:
+    """TN / (TN + FP)."""
+    right, actual, called = totals.margins
+    negatives = actual.sum(axis=-1, keepdims=True) - actual
+    return _class_mean(negatives - called + right, negatives, totals.judged)
+
+
+@by_delta_method
+def precision(totals: Totals) -> Ratio:
+    """TP / (TP + FP)."""
+    right, _, called = totals.margins
+    return _class_mean(right, called, totals.judged)
+
+
+@by_delta_method
+def negative_predictive_value(totals: Totals) -> Ratio:
+    """TN / (TN + FN)."""
+    right, actual, called = totals.margins
+    cleared = actual.sum(axis=-1, keepdims=True) - called
+    return _class_mean(cleared - actual + right, cleared, totals.judged)
+
+
+@by_delta_method
+def f_score(totals: Totals) -> Ratio:
+    """2 TP / (2 TP + FP + FN), for classes that have rows. It is Dice's (1945) coefficient."""
+    right, actual, called = totals.margins
+    present = [label for label in totals.judged if actual[..., label].any()]
+    hits, trials = _class_mean(2 * right, actual + called, present)
+    return (hits if trials is None else hits / trials), None
+
+
+@by_delta_method
+def matthews_correlation(totals: Totals) -> Ratio:
+    """(c·n − Σ t·p) / √((n² − Σ t²)(n² − Σ p²)), for any number of classes (Gorodkin, 2004).
+
+    c counts the right predictions among n, and t and p each class's rows and predictions.
+    """
+    right, actual, called = totals.margins
+    # Each total keeps its own n, so that the slope by any one of them is well defined.
+    spreads = [each.sum(axis=-1) ** 2 - np.vecdot(each, each) for each in (actual, called)]
+    agreement = right.sum(axis=-1) * actual.sum(axis=-1) - np.vecdot(actual, called)
+    return agreement / np.sqrt(spreads[0] * spreads[1]), None
+
+
+@by_delta_method
+def kappa(totals: Totals) -> Ratio:
+    """(p_o − p_e) / (1 − p_e), of the observed agreement and that by chance (Cohen, 1960)."""
+    right, actual, called = totals.margins
+    rows = actual.sum(axis=-1)
+    observed, by_chance = right.sum(axis=-1) / rows, np.vecdot(actual, called) / rows**2
+    return (observed - by_chance) / (1 - by_chance), None
+
+
+def auc(predictions: Predictions) -> Measured:
+    """The chance that a row of the class outranks one of the rest, with ties counting half.
+
+    The influence values are the placements of DeLong, DeLong and Clarke-Pearson (1988).
+    """
+    truth, probabilities = predictions.truth, predictions.probabilities
+    judged = (predictions.positive,) if probabilities.shape[1] == 2 else predictions.scored
+    areas: dict[int, float] = {}
+    for label in judged:
+        scores, is_own = probabilities[:, label], truth == label
+        if is_own.any() and not is_own.all():
+            areas[label] = _placements(np.sort(scores[is_own]), np.sort(scores[~is_own])).mean()
+
+    def influence() -> Floats:
+        values = np.zeros(len(truth))
+        for label, area in areas.items():
+            order = np.argsort(probabilities[:, label])
+            own, rest = order[truth[order] == label], order[truth[order] != label]
+            ours, theirs = probabilities[own, label], probabilities[rest, label]
+            values[own] += (_placements(ours, theirs) - area) / len(own)
+            values[rest] += (1 - _placements(theirs, ours) - area) / len(rest)
+        return values * len(truth) / max(len(areas), 1)
+
+    return Measured(float(np.mean([*areas.values()])) if areas else np.nan, None, influence)
+
+
+def _placements(values: Floats, others: Floats) -> Floats:
+    """For each value, the proportion of the sorted `others` below it. Ties count half."""
+    below = np.searchsorted(others, values) + np.searchsorted(others, values, side="right")
+    return below / (2 * len(others))
+
+
+# The keys are those of the command line's JSON.
+MEASURES = {
+    "accuracy": Measure(
+        "Accuracy",
+        "Of all rows, the share predicted right",
+        accuracy,
+        needs_classes=False,
+        plainly="Share correct (accuracy)",
+    ),
+    "error": Measure(
+        "Error",
+        "Of all rows, the share predicted wrong",
+        error_rate,
+        higher_is_better=False,
+        needs_classes=False,
+    ),
+    "balanced_accuracy": Measure(
+        "Balanced accuracy", "Accuracy with every class counting equally", balanced_accuracy
+    ),
+    "sensitivity": Measure("Sensitivity", "Of the rows that are {0}, the share found", sensitivity),
+    "specificity": Measure(
+        "Specificity", "Of the rows that are not {0}, the share cleared", specificity
+    ),
+    "precision": Measure("Precision", "Of the rows called {0}, the share that are", precision),
+    "npv": Measure(
+        "Negative predictive value",
+        "Of the rows not called {0}, the share that are not",
+        negative_predictive_value,
+    ),
+    "f_score": Measure(
+        "F-score",
+        "Precision and sensitivity in one number; 1 is perfect",
+        f_score,
+        is_percentage=False,
+    ),
+    "dice": Measure(
+        "Dice",
+        "Overlap of predicted and true {0}; equals the F-score",
+        f_score,
+        is_percentage=False,
+    ),
+    "mcc": Measure(
+        "MCC",
+        "Correlation of prediction and truth; 0 is guessing",
+        matthews_correlation,
+        low=-1,
+        is_percentage=False,
+    ),
+    "kappa": Measure(
+        "Kappa",
+        "Agreement with the truth beyond chance; 0 is guessing",
+        kappa,
+        low=-1,
+        is_percentage=False,
+    ),
+    "auc": Measure(
+        "AUC",
+        "How often {0} outranks the rest; 0.5 is guessing",
+        auc,
+        is_percentage=False,
+        needs_ranks=True,
+        plainly="Ranking quality (AUC)",
+    ),
+}
+METRIC_CHOICES = {metric: MEASURES[metric].plainly or MEASURES[metric].label for metric in Metric}

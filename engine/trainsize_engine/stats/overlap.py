@@ -10,7 +10,8 @@ import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Floats
-from trainsize_engine.stats.significance import Significance
+from trainsize_engine.stats.intervals import Bounds
+from trainsize_engine.stats.significance import Difference, Significance
 
 
 def inflation(repeats: int, test_over_train: float) -> float:
@@ -41,24 +42,39 @@ class MeanEstimate:
 
 
 def corrected_mean(values: Floats, test_over_train: float) -> MeanEstimate:
-    """With a ratio of 0 this is the plain mean of independent values."""
+    """The mean of (J,) values, with J − 1 degrees. A ratio of 0 takes them as independent."""
     if len(values) < 2:
         return MeanEstimate(float(values.mean()), np.inf, 1)
     error = float(values.std(ddof=1)) * inflation(len(values), test_over_train)
     return MeanEstimate(float(values.mean()), error, len(values) - 1)
 
 
-def t_test(name: str, estimate: MeanEstimate) -> Significance:
+def t_test(test: str, estimate: MeanEstimate) -> Difference:
+    """t = mean / error, and the interval mean ± t(1 − α/2) · error. Infinite df make it a z."""
     details = {"df": estimate.df} if np.isfinite(estimate.df) else {}
     p = 2 * float(scipy.special.stdtr(estimate.df, -abs(estimate.t)))
-    return Significance(name, estimate.t, p, details)
+
+    def interval(alpha: float) -> Bounds:
+        return estimate.bound(alpha / 2), estimate.bound(1 - alpha / 2)
+
+    significance = Significance(test, estimate.t, p, details)
+    return Difference(estimate.mean, estimate.error, significance, interval)
 
 
-def five_by_two(differences: Floats) -> Significance:
-    """Alpaydin's (1999) combined F for five repeats of two folds, with Dietterich's t."""
-    variance = float(differences.var(axis=1, ddof=1).mean())
-    first = t_test("", MeanEstimate(float(differences[0, 0]), variance**0.5, 5))
-    squares = float((differences**2).mean())
-    f = squares / variance if variance else np.inf if squares else 0
-    details = {"Dietterich's t": first.statistic, "its p": first.p}
-    return Significance("5×2 cross-validated F", f, float(scipy.special.fdtrc(10, 5, f)), details)
+def five_by_two(differences: Floats, least_error: float = 1e-9) -> Difference:
+    """Alpaydin's (1999) F = mean d² / mean s², on 10 and 5 degrees, with Dietterich's (1998) t.
+
+    `differences` is (5 repeats, 2 folds), and s² each repeat's variance. The interval holds the
+    shifts of d that F does not reject.
+    """
+    variance = max(float(differences.var(axis=1, ddof=1).mean()), least_error**2)
+    mean, f = float(differences.mean()), float((differences**2).mean()) / variance
+    first = t_test("", MeanEstimate(float(differences[0, 0]), variance**0.5, 5)).significance
+
+    def interval(alpha: float) -> Bounds:
+        room = float(scipy.special.fdtri(10, 5, 1 - alpha) * variance - differences.var())
+        return mean - max(room, 0) ** 0.5, mean + max(room, 0) ** 0.5
+
+    details = {"dietterich_t": first.statistic, "its_p": first.p}
+    significance = Significance("5x2", f, float(scipy.special.fdtrc(10, 5, f)), details)
+    return Difference(mean, variance**0.5, significance, interval)

@@ -12,12 +12,15 @@ _RILEY_MARGIN = 0.05
 
 
 def rows_for_share(share: float, margin: float, confidence: float) -> float:
-    """z²p(1 − p)/d², on which Buderer's sizes rest too."""
+    """z²p(1 − p)/d² for a proportion p and a margin d. Buderer's (1996) sizes rest on it."""
     return (normal_quantile((1 + confidence) / 2) / margin) ** 2 * share * (1 - share)
 
 
 def rows_for_wilson(share: float, margin: float, confidence: float) -> float:
-    """The rows at which Wilson's interval is twice the margin wide."""
+    """The rows at which Wilson's (1927) interval is 2d wide.
+
+    With v = p(1 − p), that is z² (v − 2d² + √(v² + d²(1 − 4v))) / 2d².
+    """
     z2, spread, d2 = normal_quantile((1 + confidence) / 2) ** 2, share * (1 - share), margin**2
     return z2 * (spread - 2 * d2 + math.sqrt(spread**2 + d2 * (1 - 4 * spread))) / (2 * d2)
 
@@ -25,7 +28,10 @@ def rows_for_wilson(share: float, margin: float, confidence: float) -> float:
 def connor(
     disagreement: float, difference: float, power: float, alpha: float, sides: int = 2
 ) -> float:
-    """Rows for McNemar's test, where two models disagree on this share of them."""
+    """Connor's (1987) rows for McNemar's test: (z_α √ψ + z_β √(ψ − δ²))² / δ².
+
+    ψ is the proportion of rows on which two models disagree, and δ their difference.
+    """
     null, true = math.sqrt(disagreement), math.sqrt(disagreement - difference**2)
     return (
         (normal_quantile(1 - alpha / sides) * null + normal_quantile(power) * true) / difference
@@ -35,7 +41,8 @@ def connor(
 def exact_mcnemar_power(
     rows: int, disagreement: float, difference: float, alpha: float, sides: int = 2
 ) -> float:
-    """The power that the exact test really has on so many rows."""
+    """The exact test's power: its chance to reject, averaged over the Binomial(n, ψ) rows that
+    differ."""
     special, centre = scipy.special, rows * disagreement
     reach = 8 * math.sqrt(centre) + 8
     stride = max(1, int(reach / 400)) | 1
@@ -56,11 +63,13 @@ def exact_mcnemar_power(
 
 
 def most_cox_snell(prevalence: float) -> float:
+    """The largest Cox-Snell R², 1 − exp(−2H), where H is the entropy of the outcome."""
     return 1 - math.exp(-2 * float(scipy.special.entr([prevalence, 1 - prevalence]).sum()))
 
 
 def cox_snell_from_auc(auc: float, prevalence: float) -> float:
-    """For a score that is normal with equal spread in both classes."""
+    """1 − exp(−2I), where I is the mutual information of the outcome and a score that is normal
+    with equal spread in both classes, whose means are √2 Φ⁻¹(AUC) apart."""
     gap, z = math.sqrt(2) * normal_quantile(auc), np.linspace(-12, 20, 3201)
     without, with_outcome = (
         share * np.exp(-((z - centre) ** 2) / 2) / math.sqrt(2 * math.pi)
@@ -73,7 +82,11 @@ def cox_snell_from_auc(auc: float, prevalence: float) -> float:
 
 
 def riley(cox_snell: float, parameters: int, prevalence: float) -> tuple[float, float, float]:
-    """Rows for little shrinkage, for little optimism, and for a precise overall risk."""
+    """The rows for each criterion of Riley and others (2019), with P parameters.
+
+    A shrinkage factor S takes P / ((S − 1) ln(1 − R²/S)) rows. The first criterion sets S = 0.9,
+    and the second S = R² / (R² + 0.05 max R²). The third estimates the prevalence to ±0.05.
+    """
 
     def for_shrinkage(shrinkage: float) -> float:
         return parameters / ((shrinkage - 1) * math.log(1 - cox_snell / shrinkage))
@@ -84,7 +97,7 @@ def riley(cox_snell: float, parameters: int, prevalence: float) -> tuple[float, 
 
 
 def thompson(alpha: float) -> tuple[float, int]:
-    """Rows times margin² for any class shares, and the number of equal classes that is worst."""
+    """Thompson's (1987) rows times margin², max z²(1 − α/2m) (m − 1)/m², and the worst m."""
     return max(
         (normal_quantile(1 - alpha / (2 * m)) ** 2 * (m - 1) / m**2, m) for m in range(2, 30)
     )

@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_dynamic_libs, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
 root = here.parents[2]
@@ -17,10 +17,14 @@ found = Analysis(
     datas=[
         *((str(file), shipped.name) for file in shipped.glob("*.*") if file.suffix != ".py"),
         (str(root / "docs"), f"{shipped.name}/manual"),
+        *collect_data_files("chardet"),
         *copy_metadata("trainsize", recursive=True),  # reports state the versions
     ],
-    # matplotlib loads its writers by name.
-    hiddenimports=[f"matplotlib.backends.backend_{kind}" for kind in ("agg", "pdf", "svg")],
+    # These are loaded by name.
+    hiddenimports=[
+        *(f"matplotlib.backends.backend_{kind}" for kind in ("agg", "pdf", "svg")),
+        *collect_submodules("trainsize_engine.questions"),
+    ],
     hooksconfig={"matplotlib": {"backends": "Agg"}},
     excludes=[
         *("dask", "distributed", "tkinter"),

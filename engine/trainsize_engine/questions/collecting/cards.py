@@ -1,22 +1,14 @@
-"""Algorithm 2 and the paper's experiment, in words and as charts."""
+"""Algorithm 2 in words and as charts."""
 
 import numpy as np
 
-from trainsize_engine.cards.card import Card, CardTable, decimal, percent, whole
+from trainsize_engine.cards.card import Card, CardTable, decimal, whole
 from trainsize_engine.cards.chart import ACCENT, INK, Axis, Chart, Mark, Series, Style
-from trainsize_engine.cards.scores import in_sentence, in_subjects
+from trainsize_engine.cards.scores import in_subjects
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Floats
-from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.collecting.run import Collecting, PoolPoint
-from trainsize_engine.questions.representative_size.cards import rounded_size
-from trainsize_engine.questions.representative_size.run import SweepVerdict
-from trainsize_engine.questions.rows_needed.verdict import score_at
-from trainsize_engine.questions.simulated_population.run import (
-    TEST_ROWS,
-    TRAINING_SAMPLES,
-    Population,
-)
+from trainsize_engine.questions.representative_size import SweepVerdict, rounded_size
 
 
 def collecting_cards(result: Collecting, remarks: tuple[str, ...] = ()) -> list[Card]:
@@ -24,24 +16,6 @@ def collecting_cards(result: Collecting, remarks: tuple[str, ...] = ()) -> list[
     limit = "The size is for a sample to resemble the population. A model may need more, or fewer."
     headline = Card("headline", title, (*sentences, *remarks), limits=(limit,), is_headline=True)
     return [headline, _spread_card(result), _pool_card(result)] if result.points else [headline]
-
-
-def population_cards(result: Population) -> list[Card]:
-    settings, remarks = result.settings, []
-    remarks.append(
-        f"The population is simulated: attributes with {words.listed(settings.attributes, 14)} "
-        f"values, and random shares (seed {settings.population_seed})."
-    )
-    if rare := result.rare:
-        remarks.append(
-            f"One very rare combination, values ({', '.join(map(str, rare.values))}), holds "
-            "about 1 "
-            f"row in {words.round_up(1 / rare.share):,} and drives the size. Ignoring cases rarer "
-            f"than λ = {words.number_text(rare.threshold)} would bring it to "
-            f"{rounded_size(rare.size):,}."
-        )
-    cards = collecting_cards(result.collecting, tuple(remarks))
-    return [cards[0], *_experiment_cards(result), *cards[1:]] if result.sizes else cards
 
 
 def _verdict(result: Collecting) -> tuple[str, list[str]]:
@@ -81,7 +55,7 @@ def _values(points: tuple[PoolPoint, ...], name: str) -> Floats:
     return np.array([getattr(point, name) for point in points], float)
 
 
-def _size_marks(result: Collecting) -> tuple[Mark, ...]:
+def size_marks(result: Collecting) -> tuple[Mark, ...]:
     answer = result.answer
     if answer is None or answer.size is None:
         return ()
@@ -120,7 +94,7 @@ def _spread_card(result: Collecting) -> Card:
             Axis("Rows in the sample", log=True),
             Axis("Spread of expected χ²", spans=(0,)),
             tuple(series),
-            _size_marks(result),
+            size_marks(result),
         ),
         CardTable(("Rows", "Pool", "Combinations", "Exact spread", "Simulated spread"), rows),
         "Following Baraty and Simovici's second algorithm, rows were grouped by "
@@ -135,6 +109,7 @@ def _spread_card(result: Collecting) -> Card:
         f"within {100 * sweep.tolerance:g}% (ε) of its limit, and at which a sample is expected "
         "to meet the "
         "combinations of 99% of rows.",
+        sources=("baraty",),
     )
 
 
@@ -150,55 +125,3 @@ def _pool_card(result: Collecting) -> Card:
             ("Pool", "Combinations"), tuple(zip(map(whole, pools), map(whole, cells), strict=True))
         ),
     )
-
-
-def _experiment_cards(result: Population) -> list[Card]:
-    sizes, answer = np.array(result.sizes), result.collecting.answer
-    size = answer.size if answer and answer.size else int(sizes[-1])
-    cards = []
-    for key, title, label, measure in (
-        ("means", "Figure 2: the share correct", "Mean correct", np.mean),
-        (
-            "spreads",
-            "Figure 3: its spread between samples",
-            "Standard deviation",
-            lambda v, axis: np.std(v, axis, ddof=1),
-        ),
-    ):
-        values = {
-            MODELS[name]: np.asarray(measure(scores, axis=1))
-            for name, scores in result.correct.items()
-        }
-        series = tuple(
-            Series(m.label, sizes, v, m.colour, Style.JOINED_DOTS) for m, v in values.items()
-        )
-        found = "; ".join(
-            f"{in_sentence(m.label)} {percent(v[0])}, {percent(float(score_at(v, sizes, size)))} "
-            f"and {percent(v[-1])}"
-            for m, v in values.items()
-        )
-        lowest = min(v.min() for v in values.values())  # the label of the size goes below it
-        is_whole = sizes[-1] > size
-        rows = zip(
-            map(whole, sizes), *([percent(x) for x in v] for v in values.values()), strict=True
-        )
-        cards.append(
-            Card(
-                key,
-                title,
-                (f"At {sizes[0]:,}, {rounded_size(size):,} and {sizes[-1]:,} rows: {found}.",)
-                * bool(is_whole),
-                Chart(
-                    Axis("Training rows", log=True),
-                    Axis(label, percent=True, spans=(lowest - 0.14 * np.ptp([*values.values()]),)),
-                    series,
-                    _size_marks(result.collecting),
-                ),
-                CardTable(("Rows", *(model.label for model in values)), tuple(rows)),
-                f"For each size, {TRAINING_SAMPLES} training samples were drawn from the "
-                "population, and each "
-                f"model was tested on the same {TEST_ROWS:,} rows. The last attribute is the class."
-                * (key == "means"),
-            )
-        )
-    return cards

@@ -18,7 +18,7 @@ import math
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.questions.representative_size.spread import least_size, spread_limit
+from trainsize_engine.questions.representative_size import least_size, spread_limit
 
 MOST_CELLS = 10_000
 _TERMS = 14

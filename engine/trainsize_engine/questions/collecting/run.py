@@ -4,64 +4,29 @@ The population is known only through a pool of observations, which must hold `mu
 the rows of any sample that it is to judge.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Ints
-from trainsize_engine.core.errors import require
 from trainsize_engine.core.jobs import Job, Update, gathered, part
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.questions.collecting.cecs import MOST_CELLS, cecs, cecs_plateau, cecs_spread
-from trainsize_engine.questions.representative_size.cells import Cells, cell_of_rows, pool
-from trainsize_engine.questions.representative_size.run import (
-    SweepSettings,
+from trainsize_engine.questions.collecting.cecs import cecs, cecs_plateau, cecs_spread
+from trainsize_engine.questions.collecting.settings import CollectingSettings
+from trainsize_engine.questions.representative_size import (
+    Sampler,
     SweepVerdict,
+    cell_of_rows,
+    coverage_size,
     geometric_sizes,
     sweep_columns,
 )
-from trainsize_engine.questions.representative_size.samples import Sampler
-from trainsize_engine.questions.representative_size.spread import coverage_size
 
 FIRST_SIZE = 10
 
 
-@dataclass(frozen=True)
-class CollectingSettings:
-    """`multiple` is the paper's m, and `prior` its μ."""
-
-    sweep: SweepSettings = field(default_factory=SweepSettings)
-    multiple: int = 10
-    prior: float = 2.0
-
-    def __post_init__(self) -> None:
-        require(
-            2 <= self.multiple <= 1000, "The pool must be 2 to 1,000 times a sample.", "multiple"
-        )
-        require(
-            1.001 <= self.prior <= 1000,
-            "The prior must be above 1 (from 1.001 to 1,000): at 1 or less the expected χ² is "
-            "infinite.",
-            "prior",
-        )
-        require(
-            len(self.sweep.outlier_thresholds) == 1,
-            "Give one outlier threshold here.",
-            "outlier_thresholds",
-        )
-
-    def cells(self, counts: Ints) -> Cells:
-        cells = pool(counts, self.sweep.outlier_thresholds[0])
-        require(
-            len(cells.counts) <= MOST_CELLS,
-            f"There are more than the limit of {MOST_CELLS:,} combinations. Use fewer columns, or "
-            "ignore more rare cases.",
-            "outlier_thresholds",
-        )
-        return cells
-
-
-@dataclass(frozen=True)
+@stored("size pool cells exact simulated")
 class PoolPoint:
     """One step, with the pool and its cells at that moment. `simulated` is NaN if not drawn."""
 
@@ -72,7 +37,7 @@ class PoolPoint:
     simulated: float
 
 
-@dataclass(frozen=True)
+@stored("pool cells plateau_size coverage_size multiple")
 class PoolAnswer:
     """What a pool says. It has no sizes if its cells are too few or too thin."""
 
@@ -97,7 +62,7 @@ class PoolAnswer:
         return SweepVerdict.SETTLED if self.pool >= self.pool_needed else SweepVerdict.NOT_SETTLED
 
 
-@dataclass(frozen=True, eq=False)
+@stored("settings columns points answer ahead rows_per_subject", eq=False)
 class Collecting:
     """`answer` is None until the sweep ends. `ahead` is the exact curve beyond the pool's reach."""
 

@@ -1,1 +1,84 @@
 """How good is a classifier, and which is better?"""
+
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.questions.comparison.cards import evaluation_cards
+from trainsize_engine.questions.comparison.choice import VALID_TESTS, check_test, metric_for
+from trainsize_engine.questions.comparison.evaluation import Evaluation, Predicted
+from trainsize_engine.questions.comparison.model_cards import (
+    bound_headers,
+    bounds,
+    can_move_threshold,
+    cell_predictions,
+    matrix_card,
+)
+from trainsize_engine.questions.comparison.naming import labels
+from trainsize_engine.questions.comparison.ranking import Ranking, rank_table
+from trainsize_engine.questions.comparison.ranking_cards import (
+    Contest,
+    contest_cards,
+    verdict_words,
+)
+from trainsize_engine.questions.comparison.run import evaluate, plan_for, split_seconds
+from trainsize_engine.questions.comparison.settings import (
+    ComparisonSettings,
+    Design,
+    Inference,
+    Test,
+    named_tests,
+)
+from trainsize_engine.questions.comparison.summary import evaluation_summary, ranking_summary
+from trainsize_engine.questions.question import Question
+
+__all__ = [
+    "VALID_TESTS",
+    "Contest",
+    "Design",
+    "Evaluation",
+    "Inference",
+    "Predicted",
+    "Ranking",
+    "Test",
+    "bound_headers",
+    "bounds",
+    "can_move_threshold",
+    "cell_predictions",
+    "check_test",
+    "contest_cards",
+    "evaluation_cards",
+    "evaluation_summary",
+    "labels",
+    "matrix_card",
+    "metric_for",
+    "named_tests",
+    "rank_table",
+    "ranking_summary",
+    "verdict_words",
+]
+
+
+def _costs(settings: ComparisonSettings, dataset: Dataset, workers: int) -> dict[str, float]:
+    plan = plan_for(dataset, settings)
+    turns = max(plan.folds * plan.repeats / workers, 1)
+    return {e.label: turns * split_seconds(dataset, settings, plan, e) for e in settings.models}
+
+
+QUESTIONS = (
+    Question(
+        tag="comparison",
+        heading="How good is each classifier?",
+        defaults=ComparisonSettings(),
+        result=Evaluation,
+        run=lambda settings, given: evaluate(given.dataset, settings, given.workers, given.earlier),
+        cards=evaluation_cards,
+        summary=evaluation_summary,
+        costs=_costs,
+        command="evaluate",
+        help="how good some models are, and which is better; for example "
+        "--models logistic,knn:neighbours=1/5+smote",
+        tab="Comparison",
+        title="I have a data set",
+        button="Which classifier is better?",
+        introduction="TrainSize trains the ticked models, tests them on rows that they never saw, "
+        "and picks the right statistical test.",
+    ),
+)

@@ -1,20 +1,12 @@
 """Which tests are valid for which test rows."""
 
+from trainsize_engine.cards.statistical_tests import TESTS
 from trainsize_engine.core.errors import InputError, Offer, require
 from trainsize_engine.questions.comparison.settings import Design, Scheme, Test
 from trainsize_engine.questions.comparison.splits import SplitPlan
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.stats.measures import Metric
 
-TEST_NAMES = {
-    Test.MCNEMAR: "McNemar's test",
-    Test.DELONG: "DeLong's test",
-    Test.CORRECTED_T: "The corrected paired t-test",
-    Test.FIVE_BY_TWO: "The 5×2 test",
-    Test.WILCOXON: "Wilcoxon's signed-rank test",
-    Test.PAIRED_T: "The plain paired t-test",
-    Test.FRIEDMAN: "Friedman's test",
-    Test.ANOVA: "Repeated-measures ANOVA",
-}
+TEST_NAMES = {test: TESTS[test].in_full for test in Test}
 VALID_TESTS = {
     Design.ONE_SET: (Test.MCNEMAR, Test.DELONG),
     Design.OVERLAPPING: (Test.CORRECTED_T, Test.FIVE_BY_TWO),

@@ -1,40 +1,37 @@
 """The predictions of some models for rows that they did not learn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import field, replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from trainsize_engine.core.arrays import Flags, Floats, Ints
-from trainsize_engine.questions.comparison.settings import (
-    ComparisonSettings,
-    Counts,
-    Design,
-    PredictionsSettings,
-)
+from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.stored import stored
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Design, Inference
 from trainsize_engine.questions.comparison.splits import SplitPlan
-from trainsize_engine.stats.measures import Measures
+from trainsize_engine.stats.influence import Measured, Predictions
+from trainsize_engine.stats.measures import MEASURES
 from trainsize_engine.stats.scores import Scorer
 
 
-@dataclass(frozen=True, eq=False)
+@stored("probabilities ranks calibrated training grid grid_scores unconverged", eq=False)
 class Predicted:
-    """One model's class shares for each prediction.
+    """One model's class probabilities, (predictions, classes).
 
-    `ranks` is false where only classes were given, and `calibrated` where the shares order the
+    `ranks` is false where only classes were given, and `calibrated` where the values order the
     rows but are no probabilities. `training` and `grid_scores` have a row for each split.
     """
 
-    label: str
-    colour: str
-    shares: Floats
+    probabilities: Floats
     ranks: bool = True
     calibrated: bool = True
     training: Floats | None = None
     grid: tuple[dict[str, float], ...] = ()
     grid_scores: Floats | None = None
+    unconverged: tuple[int, ...] = ()  # the splits whose fit stopped short
 
 
-@dataclass(frozen=True)
+@stored("model threshold as_percent")
 class View:
     """Which confusion matrix is shown, and how. It does not bear on the verdict."""
 
@@ -43,15 +40,20 @@ class View:
     as_percent: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@stored(
+    "inference classes scorer truth rows models splits units has_subjects plan test_over_train",
+    "test_file failures notes complete view settings",
+    eq=False,
+)
 class Evaluation:
     """`truth`, `rows`, `splits` and `units` have an entry for each prediction.
 
     `rows` points into the table, or into the test file with the checksum `test_file`. Where
-    only right and wrong were counted there are no `classes`.
+    only right and wrong were counted there are no `classes`, and where the models were trained
+    elsewhere no `settings`.
     """
 
-    settings: ComparisonSettings | PredictionsSettings | Counts
+    inference: Inference
     classes: tuple[str, ...]
     scorer: Scorer
     truth: Ints
@@ -67,12 +69,13 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     complete: bool = True
     view: View = field(default_factory=View)
+    settings: ComparisonSettings | None = None
 
     @property
     def design(self) -> Design:
         return self.plan.design if self.plan else Design.ONE_SET
 
-    @property
+    @cached_property
     def tested_rows(self) -> int:
         """Rows, not predictions: repeats test a row again without making it two."""
         return (
@@ -85,12 +88,31 @@ class Evaluation:
             return None
         return self.tested_rows / len(np.unique(self.units))
 
-    def measures(self, model: str, among: Flags | slice = slice(None)) -> Measures:
-        shares = self.models[model].shares[among]
-        return Measures(self.truth[among], shares, self.scorer.scored, self.scorer.positive)
+    def measured(self, model: str, measure: str) -> Measured:
+        """Cards ask for the same measures many times, so values and influences are kept."""
+        if (model, measure) not in self._measured:
+            found = MEASURES[measure].of(self.predictions[model])
+            is_reused = measure in (self.scorer.metric, "auc")
+            kept = replace(found, influence=cache(found.influence)) if is_reused else found
+            self._measured[model, measure] = kept
+        return self._measured[model, measure]
+
+    def score(self, model: str) -> float:
+        return self.measured(model, self.scorer.metric).value
 
     def predicted(self, model: str, threshold: float | None = None) -> Ints:
-        shares, positive = self.models[model].shares, self.scorer.positive
+        own, positive = self.predictions[model], self.scorer.positive
         if threshold is None or len(self.classes) != 2:
-            return np.argmax(shares, axis=1)  # type: ignore[no-any-return]
-        return np.where(shares[:, positive] >= threshold, positive, 1 - positive)
+            return own.predicted
+        return np.where(own.probabilities[:, positive] >= threshold, positive, 1 - positive)
+
+    @cached_property
+    def predictions(self) -> dict[str, Predictions]:
+        return {
+            name: self.scorer.predictions(self.truth, model.probabilities)
+            for name, model in self.models.items()
+        }
+
+    @cached_property
+    def _measured(self) -> dict[tuple[str, str], Measured]:
+        return {}

@@ -30,7 +30,7 @@ class SplitTask:
 @dataclass(frozen=True, eq=False)
 class Fitted:
     test: Ints
-    shares: Floats
+    probabilities: Floats
     training: float
     grid_scores: tuple[float, ...]
     converged: bool = True
@@ -52,7 +52,7 @@ def fit_splits(splits: Splits, task: SplitTask) -> list[Fitted]:
     whole = MODELS[task.entry.model].train(examples, task.entry.grid()[0])
     assert isinstance(whole, LeavesOneOut)
     found = whole.leave_one_out(examples.inputs, examples.labels, rows).astype(np.float32)
-    return [replace(first, test=rows[[at]], shares=found[[at]]) for at in range(len(rows))]
+    return [replace(first, test=rows[[at]], probabilities=found[[at]]) for at in range(len(rows))]
 
 
 def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fitted:
@@ -65,7 +65,7 @@ def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fi
     training = np.mean(probabilities[len(test) :].argmax(axis=1) == examples.labels[seen])
     return Fitted(
         test=test,
-        shares=probabilities[: len(test)].astype(np.float32),
+        probabilities=probabilities[: len(test)].astype(np.float32),
         training=float(training),
         grid_scores=trained.grid_scores,
         converged=trained.classifier.converged_,

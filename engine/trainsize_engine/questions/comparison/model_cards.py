@@ -1,5 +1,7 @@
 """One model in detail: its confusion matrix, its measures and its grid search."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, decimal, percent, whole
@@ -8,43 +10,19 @@ from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Ints
 from trainsize_engine.models.training import INNER_FOLDS, best_point
 from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.naming import labels
 from trainsize_engine.questions.comparison.ranking_cards import confidence_text
-from trainsize_engine.questions.comparison.settings import Design, ErrorCounts
-from trainsize_engine.questions.comparison.uncertainty import estimate, measures_of
-from trainsize_engine.stats import intervals
-from trainsize_engine.stats.intervals import IntervalMethod, Side
-from trainsize_engine.stats.measures import Measures
+from trainsize_engine.questions.comparison.settings import Design
+from trainsize_engine.questions.comparison.uncertainty import estimates
+from trainsize_engine.stats.intervals import INTERVAL_NAMES, IntervalMethod, Side
+from trainsize_engine.stats.measures import MEASURES
 from trainsize_engine.stats.scores import confusion
 
-# Each measure's name, whether it is a percentage, and its meaning. {0} is the positive class.
-_MEASURES = {
-    "accuracy": ("Accuracy", True, "Of all rows, the share predicted right"),
-    "error": ("Error", True, "Of all rows, the share predicted wrong"),
-    "balanced_accuracy": ("Balanced accuracy", True, "Accuracy with every class counting equally"),
-    "sensitivity": ("Sensitivity", True, "Of the rows that are {0}, the share found"),
-    "specificity": ("Specificity", True, "Of the rows that are not {0}, the share cleared"),
-    "precision": ("Precision", True, "Of the rows called {0}, the share that are"),
-    "npv": (
-        "Negative predictive value",
-        True,
-        "Of the rows not called {0}, the share that are not",
-    ),
-    "f_score": ("F-score", False, "Precision and sensitivity in one number; 1 is perfect"),
-    "dice": ("Dice", False, "Overlap of predicted and true {0}; equals the F-score"),
-    "mcc": ("MCC", False, "Correlation of prediction and truth; 0 is guessing"),
-    "kappa": ("Kappa", False, "Agreement with the truth beyond chance; 0 is guessing"),
-    "auc": ("AUC", False, "How often {0} outranks the rest; 0.5 is guessing"),
-}
-INTERVAL_NAMES = {
-    IntervalMethod.WILSON: "Wilson",
-    IntervalMethod.CLOPPER_PEARSON: "Clopper-Pearson",
-    IntervalMethod.NORMAL: "Textbook normal",
-}
 _UNDEFINED = "undefined"
 
 
 def bound_headers(evaluation: Evaluation) -> tuple[str, ...]:
-    inference = evaluation.settings.inference
+    inference = evaluation.inference
     level = confidence_text(inference)
     return {
         Side.BOTH: (f"{level} from", "to"),
@@ -54,7 +32,7 @@ def bound_headers(evaluation: Evaluation) -> tuple[str, ...]:
 
 
 def bounds(evaluation: Evaluation, low: Cell, high: Cell) -> tuple[Cell, ...]:
-    side = evaluation.settings.inference.level.side
+    side = evaluation.inference.level.side
     return {Side.BOTH: (low, high), Side.LOWER: (low,), Side.UPPER: (high,)}[side]
 
 
@@ -70,7 +48,7 @@ def cell_predictions(evaluation: Evaluation, model: str, truth: int, predicted: 
     return inside[np.unique(evaluation.rows[inside], return_index=True)[1]]
 
 
-def matrix_card(evaluation: Evaluation, model: str, key: str = "matrix") -> Card:
+def matrix_card(evaluation: Evaluation, model: str) -> Card:
     view, names = evaluation.view, evaluation.classes
     threshold = view.threshold if can_move_threshold(evaluation, model) else None
     counts = confusion(evaluation.truth, evaluation.predicted(model, threshold), len(names))
@@ -97,47 +75,42 @@ def matrix_card(evaluation: Evaluation, model: str, key: str = "matrix") -> Card
             "it is. The other cards keep the usual threshold."
         )
     return Card(
-        key,
-        f"Confusion matrix: {evaluation.models[model].label}",
+        "matrix",
+        f"Confusion matrix: {labels(evaluation)[model]}",
         tuple(sentences),
         table=CardTable(("True class", *names, "Rows", "Right"), tuple(rows), tuple(shades)),
         subject=model,
     )
 
 
-def measures_card(
-    evaluation: Evaluation, model: str, measures: Measures, key: str = "measures"
-) -> Card:
-    names = evaluation.classes
+def measures_card(evaluation: Evaluation, model: str) -> Card:
+    names, predicted = evaluation.classes, evaluation.predicted(model)
     positive = words.quoted(names[evaluation.scorer.positive], 20) if len(names) == 2 else "a class"
     rows = []
-    for measure in measures_of(evaluation, model):
-        title, is_percent, meaning = _MEASURES[measure]
-        found = estimate(evaluation, measures, measure)
-        value, low, high = (
-            percent(v) if is_percent else decimal(v) for v in (found.value, found.low, found.high)
-        )
-        rows.append(
-            (title, value or _UNDEFINED, *bounds(evaluation, low, high), meaning.format(positive))
-        )
+    for name, found in estimates(evaluation, model).items():
+        value, low, high = (score_cell(name, v) for v in astuple(found))
+        label, meaning = MEASURES[name].label, MEASURES[name].meaning.format(positive)
+        rows.append((label, value or _UNDEFINED, *bounds(evaluation, low, high), meaning))
     sentences = [f"The positive class is {positive}."] if len(names) == 2 else []
     if len(names) > 2:
         sentences.append("Measures about “a class” are means over the classes.")
-        if never := [name for at, name in enumerate(names) if at not in measures.predicted]:
+        if never := [name for at, name in enumerate(names) if at not in predicted]:
             sentences.append(f"Precision is undefined for {words.names(never)}: never predicted.")
         if unscored := [n for at, n in enumerate(names) if at not in evaluation.scorer.scored]:
             sentences.append(f"Too small to count in the means: {words.names(unscored)}.")
     return Card(
-        key,
-        f"How good it is: {evaluation.models[model].label}",
+        "measures",
+        f"How good it is: {labels(evaluation)[model]}",
         tuple(sentences),
         table=CardTable(("Measure", "Value", *bound_headers(evaluation), "Meaning"), tuple(rows)),
         method=_interval_method(evaluation),
+        subject=model,
+        sources=(evaluation.inference.interval,),
     )
 
 
 def _interval_method(evaluation: Evaluation) -> str:
-    inference = evaluation.settings.inference
+    inference = evaluation.inference
     sides = "two-sided" if inference.level.side is Side.BOTH else "one-sided"
     text = (
         f"Measures come from all test predictions pooled. Intervals are {sides} "
@@ -147,32 +120,14 @@ def _interval_method(evaluation: Evaluation) -> str:
     )
     if inference.interval is IntervalMethod.NORMAL:
         text += " Wilson's stands in where n·e·(1 − e) is below 5."
-    wider = ["subjects"] * evaluation.has_subjects + ["splits"] * (
-        evaluation.design is not Design.ONE_SET
-    )
+    wider = ["subjects"] if evaluation.has_subjects else []
+    wider += [] if evaluation.design is Design.ONE_SET else ["splits"]
     if wider:
         text += (
             f" They are widened where the spread between {words.listed(wider, joint='or')} "
             "is larger."
         )
     return text
-
-
-def interval_methods_card(counts: ErrorCounts, evaluation: Evaluation) -> Card:
-    rows = []
-    for method, name in INTERVAL_NAMES.items():
-        low, high = intervals.interval(counts.errors, counts.rows, counts.inference.level, method)
-        if method is not IntervalMethod.NORMAL or intervals.normal_is_valid(
-            counts.errors, counts.rows
-        ):
-            rows.append((name, *bounds(evaluation, decimal(low), decimal(high))))
-    missing = "The textbook interval is not valid with so few errors or successes."
-    return Card(
-        "intervals",
-        "The error rate by each method",
-        (missing,) if len(rows) < len(INTERVAL_NAMES) else (),
-        table=CardTable(("Method", *bound_headers(evaluation)), tuple(rows)),
-    )
 
 
 def grid_card(evaluation: Evaluation, model: str) -> Card:
@@ -198,7 +153,7 @@ def grid_card(evaluation: Evaluation, model: str) -> Card:
     )
     return Card(
         f"grid {model}",
-        f"Grid search: {own.label}",
+        f"Grid search: {labels(evaluation)[model]}",
         (f"Chosen in {chosen.max():,} of {words.count(int(chosen.sum()), 'split')}: {choice}.",),
         table=CardTable(
             (*map(words.capitalised, titles), f"Inner {NAMES[metric]}", "Times chosen"), rows

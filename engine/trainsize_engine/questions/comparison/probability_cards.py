@@ -1,5 +1,7 @@
 """ROC, precision-recall and calibration plots, for the positive class against the rest."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, decimal
@@ -7,7 +9,8 @@ from trainsize_engine.cards.chart import MUTED, Axis, Chart, Mark, Series, Style
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Flags, Floats
 from trainsize_engine.questions.comparison.evaluation import Evaluation
-from trainsize_engine.stats.scores import auc
+from trainsize_engine.questions.comparison.naming import colours, labels
+from trainsize_engine.stats.measures import auc
 
 _POINTS = 150
 _CALIBRATION_GROUPS = 10
@@ -16,22 +19,30 @@ _CALIBRATION_GROUPS = 10
 def probability_cards(evaluation: Evaluation) -> list[Card]:
     positive = evaluation.scorer.positive
     is_positive = evaluation.truth == positive
-    ranked = [model for model in evaluation.models.values() if model.ranks]
+    ranked = {key: model for key, model in evaluation.models.items() if model.ranks}
     if not ranked or is_positive.all() or not is_positive.any():
         return []
     name = words.quoted(evaluation.classes[positive], 30)
-    areas = [auc(is_positive, model.shares[:, positive]) for model in ranked]
+    areas = {
+        key: auc(replace(evaluation.predictions[key], scored=(positive,))).value for key in ranked
+    }
     roc, recall, calibration = [], [], []
-    for area, model in sorted(zip(areas, ranked, strict=True), key=lambda pair: -pair[0]):
-        scores = model.shares[:, positive]
+    for key in sorted(areas, key=lambda key: -areas[key]):
+        model, area, label, colour = (
+            ranked[key],
+            areas[key],
+            labels(evaluation)[key],
+            colours(evaluation)[key],
+        )
+        scores = model.probabilities[:, positive]
         found, false = _counts_above(is_positive, scores)
         sensitivity = found / found[-1]
         starts = [np.append(0, rates) for rates in (false / false[-1], sensitivity)]
-        roc.append(Series(f"{area:.3f} {model.label}", starts[0], starts[1], model.colour))
-        recall.append(Series(model.label, sensitivity, found / (found + false), model.colour))
+        roc.append(Series(f"{area:.3f} {label}", starts[0], starts[1], colour))
+        recall.append(Series(label, sensitivity, found / (found + false), colour))
         if model.calibrated:
             said, seen = _calibration(is_positive, scores)
-            calibration.append(Series(model.label, said, seen, model.colour, Style.JOINED_DOTS))
+            calibration.append(Series(label, said, seen, colour, Style.JOINED_DOTS))
 
     def diagonal(label: str) -> Series:
         return Series(label, np.arange(2), np.arange(2), MUTED, Style.DASHED)

@@ -9,9 +9,10 @@ import numpy as np
 from trainsize_engine.cards.card import Card, CardTable, Cell, Number, decimal
 from trainsize_engine.cards.chart import INK, MUTED, Axis, Chart, Mark, Series, Style
 from trainsize_engine.cards.scores import in_subjects
+from trainsize_engine.cards.statistical_tests import TESTS, named_details
 from trainsize_engine.core import words
 from trainsize_engine.questions.comparison.ranking import Outcome, Pair, Ranking
-from trainsize_engine.questions.comparison.settings import Inference
+from trainsize_engine.questions.comparison.settings import Inference, Test
 from trainsize_engine.stats.score_tables import bonferroni_dunn_q, nemenyi_q, rank_error
 from trainsize_engine.stats.significance import Significance
 
@@ -30,6 +31,7 @@ class Contest:
     score_name: str
     cases: str
     cases_per_subject: float | None = None
+    more_cases_help: bool = True
 
     @property
     def in_points(self) -> bool:
@@ -39,7 +41,9 @@ class Contest:
         return words.points(difference) if self.in_points else f"{difference:.3g}".replace("-", "−")
 
     def interval(self, pair: Pair) -> str:
-        low, high = (self.amount(end).split()[0] for end in pair.interval(self.inference.alpha))
+        if math.isinf(pair.interval[1]):
+            return f"too few {self.cases} for an interval"
+        low, high = (self.amount(round(end, 9)).split()[0] for end in pair.interval)
         return f"{confidence_text(self.inference)} interval {low} to {high}"
 
 
@@ -54,7 +58,7 @@ def p_cell(p: float) -> Cell:
 def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     ranking, pair = contest.ranking, contest.ranking.closest
     first, second = contest.label(pair.first), contest.in_sentence(pair.second)
-    gap, interval = contest.amount(pair.difference.mean), contest.interval(pair)
+    gap, interval = contest.amount(pair.difference.value), contest.interval(pair)
     p = (
         f"p {p_cell(pair.corrected_p)}"
         if pair.corrected_p < 0.001
@@ -67,12 +71,11 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
         for other in ranking.pairs
         if other.first == ranking.leader and other.outcome is Outcome.BETTER and other is not pair
     ]
-    also = [
-        f"{first} {'also ' * (pair.outcome is Outcome.BETTER)}beat {words.listed(beaten, 9)}."
-    ] * bool(beaten)
+    verb = "also beat" if pair.outcome is Outcome.BETTER else "beat"
+    also = [f"{contest.label(ranking.leader)} {verb} {words.listed(beaten, 9)}."] if beaten else []
     if pair.outcome is Outcome.BETTER:
         sentences = [f"Judged by {contest.score_name}; {p}.", *also]
-        if ranking.margin and pair.interval(contest.inference.alpha)[1] < ranking.margin:
+        if ranking.margin and pair.interval[1] < ranking.margin:
             sentences.append(
                 f"The lead is real, but under your margin of {words.points(ranking.margin)}."
             )
@@ -94,7 +97,9 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     if pair.is_identical:
         sentences.insert(0, f"They never disagree on these {pair.cases:,} {contest.cases}.")
     needed = pair.cases_to_decide(contest.inference, ranking.margin)
-    if math.isfinite(needed):
+    if not contest.more_cases_help:
+        sentences.append("More folds would add little: it takes more data.")
+    elif math.isfinite(needed):
         sentences.append(
             f"Roughly {words.round_up(needed):,} {contest.cases}"
             f"{in_subjects(needed, contest.cases_per_subject)} would decide it, if the "
@@ -106,21 +111,21 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     )
 
 
-def ranking_cards(contest: Contest) -> list[Card]:
+def contest_cards(contest: Contest) -> list[Card]:
     cards = [_differences_card(contest), _tests_card(contest)]
     return [*cards, _ranks_card(contest)] if contest.ranking.mean_ranks else cards
 
 
 def _differences_card(contest: Contest) -> Card:
-    ranking, alpha = contest.ranking, contest.inference.alpha
+    ranking = contest.ranking
     scale = 100 if contest.in_points else 1
     drawn = [pair for pair in ranking.pairs if pair.first == ranking.leader][:_MOST_PAIRS_DRAWN]
     series = []
     for place, pair in enumerate(reversed(drawn)):
         name, colour = contest.label(pair.second), contest.colour(pair.second)
         ends, middle = (
-            scale * np.array(pair.interval(alpha)),
-            np.array([scale * pair.difference.mean]),
+            scale * np.array(pair.interval),
+            np.array([scale * pair.difference.value]),
         )
         series += [
             Series(f"{name}, interval", ends, np.full(2, place), colour, named=False),
@@ -131,7 +136,9 @@ def _differences_card(contest: Contest) -> Card:
         marks.append(Mark(scale * ranking.margin, "margin"))
     leader = contest.in_sentence(ranking.leader)
     chart = Chart(
-        Axis(f"Lead of {words.shortened(leader, 50)}" + ", in points" * contest.in_points),
+        Axis(
+            f"Lead of {words.shortened(leader, 50)}" + (", in points" if contest.in_points else "")
+        ),
         Axis("", names=tuple(contest.label(pair.second) for pair in reversed(drawn))),
         tuple(series),
         tuple(marks),
@@ -141,8 +148,8 @@ def _differences_card(contest: Contest) -> Card:
             contest.label(pair.first),
             contest.label(pair.second),
             *(
-                decimal(scale * v, 2 if contest.in_points else 3)
-                for v in (pair.difference.mean, *pair.interval(alpha))
+                decimal(scale * v if math.isfinite(v) else None, 2 if contest.in_points else 3)
+                for v in (pair.difference.value, *pair.interval)
             ),
             _VERDICTS[pair.outcome],
         )
@@ -150,7 +157,12 @@ def _differences_card(contest: Contest) -> Card:
     )
     sentence = (
         f"Each dot is the lead in {contest.score_name} over one model, and its line the "
-        f"{confidence_text(contest.inference)} interval of that one difference."
+        f"{confidence_text(contest.inference)} interval of that difference"
+        + (
+            f", widened to allow for {len(ranking.pairs)} comparisons."
+            if ranking.pairs[1:]
+            else "."
+        )
     )
     table = CardTable(("Model", "Against", "Lead", "From", "To", "Verdict"), rows)
     return Card("differences", "How far apart the models are", (sentence,), chart, table)
@@ -167,9 +179,9 @@ def _tests_card(contest: Contest) -> Card:
     ranking, inference = contest.ranking, contest.inference
 
     def line(test: Significance, models: str, corrected_p: Cell = "") -> tuple[Cell, ...]:
-        details = "; ".join(f"{name} {value:.4g}" for name, value in test.details.items())
+        details = "; ".join(f"{name} {value:.4g}" for name, value in named_details(test).items())
         statistic = "∞" if math.isinf(test.statistic) else decimal(test.statistic, 4)
-        return test.name, models, statistic, p_cell(test.p), corrected_p, details
+        return TESTS[test.test].name, models, statistic, p_cell(test.p), corrected_p, details
 
     rows = [line(test, "All") for test in ranking.overall]
     for pair in ranking.pairs:
@@ -178,7 +190,11 @@ def _tests_card(contest: Contest) -> Card:
         rows += [line(test, models) for test in pair.tests[1:]]
     headers = ("Test", "Models", "Statistic", "p", "Corrected p", "Details")
     kept = [at for at in range(len(headers)) if at != 4 or len(ranking.pairs) > 1]
-    deciding = ranking.pairs[0].tests[0].name
+    key = ranking.pairs[0].tests[0].test
+    deciding, sources = (
+        TESTS[key].name,
+        [TESTS[t.test].source for t in (*ranking.pairs[0].tests, *ranking.overall)],
+    )
     sentences = [
         f"“{deciding}” decides each pair. A large p never means that two models are the same."
     ]
@@ -194,9 +210,14 @@ def _tests_card(contest: Contest) -> Card:
     )
     if len(ranking.pairs) > 1:
         method += f", with {inference.correction.title()}'s correction"
+        sources.append(inference.correction)
     if ranking.overall:
-        method += f", after a test of all at once ({ranking.overall[0].name})"
-    method += "."
+        method += f", beside a test of all at once ({TESTS[ranking.overall[0].test].name})"
+    method += ". Each interval holds the differences that its pair's test does not reject."
+    if key == Test.MCNEMAR:
+        sources.append("fay")
+    if key == Test.WILCOXON:
+        method += " A lead is the shift that this test estimates (Hodges and Lehmann)."
     if ranking.margin:
         method += (
             " Two models count as equivalent if the interval of their difference lies within "
@@ -205,7 +226,14 @@ def _tests_card(contest: Contest) -> Card:
     table = CardTable(
         tuple(headers[at] for at in kept), tuple(tuple(r[at] for at in kept) for r in rows)
     )
-    return Card("tests", "Statistical tests", tuple(sentences), table=table, method=method)
+    return Card(
+        "tests",
+        "Statistical tests",
+        tuple(sentences),
+        table=table,
+        method=method,
+        sources=tuple(sources),
+    )
 
 
 def _ranks_card(contest: Contest) -> Card:

@@ -20,7 +20,7 @@ from trainsize_engine.features.problem import Problem, check_learnable, make_pro
 from trainsize_engine.models.base import Work
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import NOISY_COPIES, Preparation
-from trainsize_engine.models.registry import MODELS, distinct_colours
+from trainsize_engine.models.registry import MODELS
 from trainsize_engine.models.training import INNER_FOLDS
 from trainsize_engine.questions.comparison.choice import check_test, metric_for
 from trainsize_engine.questions.comparison.evaluation import Evaluation, Predicted
@@ -162,7 +162,7 @@ def _set_up(
     )
     names = dataset.require_classes().names
     blank = Evaluation(
-        settings,
+        settings.inference,
         names,
         problem.scorer(metric_for(settings.inference.test, settings.metric)),
         np.zeros(0, int),
@@ -174,13 +174,14 @@ def _set_up(
         test_file=checksum,
         notes=(*notes, *_thin_classes(problem, names, plan)),
         complete=False,
+        settings=settings,
     )
     return splits, blank
 
 
 def _test_over_train(splits: Splits) -> float:
     if splits.scheme is Scheme.BOOTSTRAP:
-        return 1 / math.expm1(1)  # the rows left out, over the distinct rows drawn
+        return 1 / (math.e - 1)  # the rows left out, over the distinct rows drawn
     if splits.scheme is Scheme.HOLDOUT:
         return splits.test_share / (1 - splits.test_share)
     return 1 / (splits.folds - 1) if splits.folds > 1 and splits.scheme is not Scheme.BLOCKS else 0
@@ -220,12 +221,12 @@ class _Collected:
             return
         del self.fits[task.key]
         label = self.entries[task.key].label
-        self.failures[label] = fits.reason
+        self.failures[task.key] = fits.reason
         if not self.fits:
             raise InputError(f"{label} could not be trained: {fits.reason}.")
 
     def reuse(self, earlier: Evaluation | None, own_rows: int) -> None:
-        if earlier is None or not isinstance(before := earlier.settings, ComparisonSettings):
+        if earlier is None or (before := earlier.settings) is None:
             return
         same = (self.settings.splitting, self.settings.preparation, self.blank.test_file)
         if (before.splitting, before.preparation, earlier.test_file) != same:
@@ -240,14 +241,18 @@ class _Collected:
             assert known.training is not None and known.grid_scores is not None
             parts = zip(
                 tests,
-                np.split(known.shares, starts[1:]),
+                np.split(known.probabilities, starts[1:]),
                 known.training,
                 known.grid_scores,
                 strict=True,
             )
             self.fits[key] = {
-                int(index): Fitted(test, shares, training, tuple(scores))
-                for index, (test, shares, training, scores) in zip(indexes, parts, strict=True)
+                int(index): Fitted(
+                    test, probabilities, training, tuple(scores), index not in known.unconverged
+                )
+                for index, (test, probabilities, training, scores) in zip(
+                    indexes, parts, strict=True
+                )
             }
         self.blank, self.has_news = replace(self.blank, view=earlier.view), True
 
@@ -257,21 +262,17 @@ class _Collected:
         ready = sorted(set.intersection(*(set(fits) for fits in self.fits.values())))
         if not ready:
             return None
-        colours = dict(
-            zip(self.entries, distinct_colours(e.model for e in self.entries.values()), strict=True)
-        )
         models = {}
         for key, fits in self.fits.items():
             entry = self.entries[key]
             grid = entry.with_default(self.settings.preparation).grid()
             models[key] = Predicted(
-                entry.label,
-                colours[key],
-                np.concatenate([fits[index].shares for index in ready]),
+                np.concatenate([fits[index].probabilities for index in ready]),
                 calibrated=MODELS[entry.model].gives_probabilities,
                 training=np.array([fits[index].training for index in ready]),
                 grid=tuple(grid) if len(grid) > 1 else (),
                 grid_scores=np.array([fits[index].grid_scores for index in ready]),
+                unconverged=tuple(index for index in ready if not fits[index].converged),
             )
         tests = [fits[index].test for index in ready]
         problem, tested = self.splits.problem, np.concatenate(tests)

@@ -1,19 +1,30 @@
 """What to compare, on which test rows, and how to judge it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 
+from trainsize_engine.cards.statistical_tests import TESTS
 from trainsize_engine.core import words
-from trainsize_engine.core.checks import check_seed, check_within
+from trainsize_engine.core.common_settings import (
+    check_seed,
+    check_within,
+    margin_setting,
+    seed_setting,
+)
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.notation import PERCENT
+from trainsize_engine.core.settings import group, setting
+from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.models.entries import Entry
+from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Preparation
 from trainsize_engine.models.registry import DEFAULT_MODELS
-from trainsize_engine.stats.intervals import IntervalMethod, Level
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.questions.question import metric_setting
+from trainsize_engine.reading.table import Column, Kind
+from trainsize_engine.stats.intervals import INFERENCE, INTERVAL_NAMES, IntervalMethod, Level
+from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.significance import Correction
-
-MOST_COUNTED_ROWS = 5_000_000
 
 
 class Scheme(StrEnum):
@@ -46,15 +57,62 @@ class Test(StrEnum):
     ANOVA = "anova"
 
 
+_SCHEMES = {
+    Scheme.KFOLD: "Every row in turn (k-fold)",
+    Scheme.HOLDOUT: "A share set aside (hold-out)",
+    Scheme.TEST_FILE: "A separate test file",
+    Scheme.TIME: "The latest rows",
+    Scheme.BOOTSTRAP: "The bootstrap",
+    Scheme.LEAVE_ONE_OUT: "Leave one row out",
+    Scheme.LEAVE_GROUP_OUT: "Leave one subject out",
+    Scheme.BLOCKS: "Disjoint blocks",
+}
+
+
+def named_tests(tests: Iterable[Test]) -> dict[Test, str]:
+    return {test: words.capitalised(TESTS[test].in_full.removeprefix("The ")) for test in tests}
+
+
+def _dates_first(dataset: Dataset) -> list[Column]:
+    numeric = (column for column in dataset.table.columns if column.is_numeric)
+    return sorted(numeric, key=lambda column: column.kind is not Kind.DATE)
+
+
 @dataclass(frozen=True)
 class Inference:
     """How results are judged. Changing it needs no new fit. None chooses by the design."""
 
-    level: Level = field(default_factory=Level)
-    interval: IntervalMethod = IntervalMethod.WILSON
-    test: Test | None = None
-    correction: Correction = Correction.HOLM
-    within: float = 0.01
+    level: Level = group("level", Level)
+    interval: IntervalMethod = setting(
+        "interval",
+        IntervalMethod.WILSON,
+        "Kind of interval",
+        "Clopper-Pearson is more cautious. The textbook one is used only where it is valid.",
+        choices=INTERVAL_NAMES,
+        fold=INFERENCE,
+        quick=True,
+    )
+    test: Test | None = setting(
+        "test",
+        None,
+        "Test",
+        choices=named_tests(Test),
+        unset="What suits the test rows",
+        fold=INFERENCE,
+        quick=True,
+    )
+    correction: Correction = setting(
+        "correction",
+        Correction.HOLM,
+        "Allow for many pairs by",
+        "Comparing many pairs gives chance more tries.",
+        choices={each: f"{each.title()}'s method" for each in Correction},
+        fold=INFERENCE,
+        quick=True,
+    )
+    within: float = margin_setting(
+        "Count as equivalent (δ)", "A difference this small does not matter to you.", INFERENCE
+    )
 
     def __post_init__(self) -> None:
         check_within(self.within)
@@ -66,15 +124,57 @@ class Inference:
 
 @dataclass(frozen=True)
 class Splitting:
-    """`folds` also counts blocks, and `repeats` bootstrap samples. None chooses for the table."""
-
-    scheme: Scheme | None = None
-    folds: int | None = None
-    repeats: int | None = None
-    test_share: float = 0.25
-    date_column: str | None = None
-    test_file: str | None = None
-    seed: int = 0
+    scheme: Scheme | None = setting(
+        "scheme",
+        None,
+        "Test rows",
+        "The rows that score the models.",
+        choices=_SCHEMES,
+        unset="What suits my table",
+    )
+    folds: int | None = setting(
+        "folds",
+        None,
+        "Folds or blocks",
+        "How many parts the table is cut into.",
+        unset="Automatic",
+        when={"scheme": (Scheme.KFOLD, Scheme.BLOCKS)},
+    )
+    repeats: int | None = setting(
+        "repeats",
+        None,
+        "Repeats",
+        "Each repeat, or bootstrap sample, draws new test rows.",
+        unset="Automatic",
+        when={"scheme": (Scheme.KFOLD, Scheme.HOLDOUT, Scheme.BOOTSTRAP)},
+    )
+    test_share: float = setting(
+        "test_share",
+        0.25,
+        "Share to test on",
+        "The rest is for training.",
+        typed=PERCENT,
+        when={"scheme": (Scheme.HOLDOUT, Scheme.TIME)},
+    )
+    date_column: str | None = setting(
+        "date_column",
+        None,
+        "Dates are in",
+        "Models learn from earlier rows and are tested on later ones.",
+        control="column",
+        among=_dates_first,
+        unset="Choose a column",
+        when={"scheme": (Scheme.TIME,)},
+    )
+    test_file: str | None = setting(
+        "test_file",
+        None,
+        "Test file",
+        "It needs the same columns as the table.",
+        control="file",
+        when={"scheme": (Scheme.TEST_FILE,)},
+    )
+    seed: int = seed_setting("Random seed")
 
     def __post_init__(self) -> None:
         require(self.folds is None or 2 <= self.folds <= 1000, "Use 2 to 1,000 folds.", "folds")
@@ -89,90 +189,18 @@ class Splitting:
 
 @dataclass(frozen=True)
 class ComparisonSettings:
-    models: tuple[Entry, ...] = tuple(map(Entry, DEFAULT_MODELS))
-    metric: Metric | None = None
-    preparation: Preparation = field(default_factory=Preparation)
-    splitting: Splitting = field(default_factory=Splitting)
-    inference: Inference = field(default_factory=Inference)
+    models: tuple[Entry, ...] = setting(
+        "models",
+        tuple(map(Entry, DEFAULT_MODELS)),
+        "Models to compare",
+        "Choose one to see how good it is.",
+        notation=ENTRIES,
+        control="entries",
+    )
+    metric: Metric | None = metric_setting()
+    preparation: Preparation = group("preparation", Preparation)
+    splitting: Splitting = group("splitting", Splitting)
+    inference: Inference = group("inference", Inference)
 
     def __post_init__(self) -> None:
         require(1 <= len(self.models) <= 20, "Choose 1 to 20 models.", "models")
-
-
-@dataclass(frozen=True)
-class PredictionsSettings:
-    """Columns of predicted classes, or of scores for one of two classes. None finds them."""
-
-    columns: tuple[str, ...] | None = None
-    metric: Metric | None = None
-    inference: Inference = field(default_factory=Inference)
-
-
-@dataclass(frozen=True)
-class ScoresSettings:
-    """Columns of scores, with a row for each data set. None takes all columns of numbers."""
-
-    columns: tuple[str, ...] | None = None
-    lower_is_better: bool = False
-    inference: Inference = field(default_factory=Inference)
-
-
-@dataclass(frozen=True)
-class ErrorCounts:
-    errors: int = 10
-    rows: int = 100
-    inference: Inference = field(default_factory=Inference)
-
-    def __post_init__(self) -> None:
-        _check_counts([self.rows], "rows")
-        require(0 <= self.errors <= self.rows, "Errors must be from 0 to the test rows.", "errors")
-
-
-@dataclass(frozen=True)
-class MatrixCounts:
-    """True classes are rows. Of two classes, the first is the positive one."""
-
-    matrix: tuple[tuple[int, ...], ...] = ((20, 5), (10, 15))
-    classes: tuple[str, ...] | None = None
-    inference: Inference = field(default_factory=Inference)
-
-    def __post_init__(self) -> None:
-        size = len(self.matrix)
-        require(
-            size >= 2 and all(len(row) == size for row in self.matrix),
-            "Give at least two lines, each with as many counts as there are lines.",
-            "matrix",
-        )
-        _check_counts([count for row in self.matrix for count in row], "matrix")
-        require(
-            self.classes is None or len(self.classes) == len(set(self.classes)) == size,
-            f"Give {words.count(size, 'different name')}, one for each line.",
-            "classes",
-        )
-
-
-@dataclass(frozen=True)
-class DisagreementCounts:
-    """McNemar's four cells, for models A and B."""
-
-    both_right: int = 150
-    only_first: int = 25
-    only_second: int = 12
-    both_wrong: int = 13
-    inference: Inference = field(default_factory=Inference)
-
-    def __post_init__(self) -> None:
-        cells = {name: value for name, value in vars(self).items() if name != "inference"}
-        _check_counts(list(cells.values()), min(cells, key=lambda name: cells[name]))
-
-
-def _check_counts(counts: list[int], name: str) -> None:
-    require(min(counts) >= 0, "Counts cannot be negative.", name)
-    require(
-        1 <= sum(counts) <= MOST_COUNTED_ROWS,
-        f"There must be 1 to {MOST_COUNTED_ROWS:,} rows in all.",
-        name,
-    )
-
-
-Counts = ErrorCounts | MatrixCounts | DisagreementCounts

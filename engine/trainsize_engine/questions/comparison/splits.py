@@ -7,6 +7,7 @@ import numpy as np
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.stored import stored
 from trainsize_engine.features.problem import Problem
 from trainsize_engine.questions.comparison.settings import Design, Scheme, Splitting
 from trainsize_engine.stats.splits import Ring, shuffle_ring
@@ -83,7 +84,7 @@ def design_of(scheme: Scheme, repeats: int) -> Design:
     )
 
 
-@dataclass(frozen=True)
+@stored("scheme folds repeats why")
 class SplitPlan:
     """The scheme with its numbers filled in, and why it was chosen, if the program chose."""
 

@@ -13,8 +13,9 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import require
-from trainsize_engine.questions.rows_needed.verdict import smooth
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.core.stored import stored
+from trainsize_engine.stats.curves import smooth
+from trainsize_engine.stats.measures import Metric
 from trainsize_resources import resource
 
 TIMES: Ints = np.array([1, 2, 4, 8, 16])
@@ -27,7 +28,7 @@ _EXPONENTS = np.geomspace(0.02, 3, 40)
 Layers = list[tuple[Floats, Floats]]
 
 
-@dataclass(frozen=True, eq=False)
+@stored("largest middle low high", eq=False)
 class Forecast:
     """Scores at `TIMES` the `largest` size. A score with no calibration has no band."""
 

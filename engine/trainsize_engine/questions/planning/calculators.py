@@ -2,14 +2,29 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.notation import PERCENT
+from trainsize_engine.core.settings import setting
+from trainsize_engine.core.stored import stored
 from trainsize_engine.stats import planning
-from trainsize_engine.stats.intervals import check_confidence
+from trainsize_engine.stats.intervals import check_confidence, confidence_setting
+
+
+def _prevalence() -> float:
+    return setting(
+        "prevalence", 0.2, "Prevalence", "The share of rows that have the outcome.", typed=PERCENT
+    )
+
+
+def _margin() -> float:
+    return setting(
+        "margin", 0.05, "Wanted margin", "Half the width of the interval.", typed=PERCENT
+    )
 
 
 def _check_share(settings: object, name: str, title: str, low: float = 0, high: float = 1) -> None:
@@ -22,9 +37,11 @@ def _check_share(settings: object, name: str, title: str, low: float = 0, high: 
 
 @dataclass(frozen=True)
 class AccuracyPlan:
-    accuracy: float = 0.85
-    margin: float = 0.05
-    confidence: float = 0.95
+    accuracy: float = setting(
+        "accuracy", 0.85, "Expected accuracy", "If unsure, a half is the safest.", typed=PERCENT
+    )
+    margin: float = _margin()
+    confidence: float = confidence_setting()
     least_certain: ClassVar = "accuracy"
 
     def __post_init__(self) -> None:
@@ -45,11 +62,23 @@ class AccuracyPlan:
 
 @dataclass(frozen=True)
 class DiagnosticPlan:
-    sensitivity: float = 0.9
-    specificity: float = 0.85
-    prevalence: float = 0.2
-    margin: float = 0.05
-    confidence: float = 0.95
+    sensitivity: float = setting(
+        "sensitivity",
+        0.9,
+        "Expected sensitivity",
+        "The share of positive rows found.",
+        typed=PERCENT,
+    )
+    specificity: float = setting(
+        "specificity",
+        0.85,
+        "Expected specificity",
+        "The share of negative rows cleared.",
+        typed=PERCENT,
+    )
+    prevalence: float = _prevalence()
+    margin: float = _margin()
+    confidence: float = confidence_setting()
     least_certain: ClassVar = "prevalence"
 
     def __post_init__(self) -> None:
@@ -78,13 +107,25 @@ class DiagnosticPlan:
 
 @dataclass(frozen=True)
 class DifferencePlan:
-    """`disagreement` is the share of rows that just one of the two models gets right."""
-
-    difference: float = 0.02
-    disagreement: float = 0.1
-    power: float = 0.8
-    confidence: float = 0.95
-    one_sided: bool = False
+    difference: float = setting(
+        "difference",
+        0.02,
+        "Difference to detect",
+        "The least gap in accuracy that matters.",
+        typed=PERCENT,
+    )
+    disagreement: float = setting(
+        "disagreement",
+        0.1,
+        "Rows on which they disagree",
+        "Where one is right and the other wrong.",
+        typed=PERCENT,
+    )
+    power: float = setting(
+        "power", 0.8, "Power", "The chance to detect a real difference.", typed=PERCENT
+    )
+    confidence: float = confidence_setting()
+    one_sided: bool = setting("one_sided", False, "Only one direction matters", "A one-sided test.")
     least_certain: ClassVar = "disagreement"
 
     def __post_init__(self) -> None:
@@ -118,13 +159,27 @@ class DifferencePlan:
 
 @dataclass(frozen=True)
 class ModelPlan:
-    """A Cox-Snell R², if known, is used instead of the AUC. `in_subjects` counts each once."""
-
-    parameters: int = 10
-    prevalence: float = 0.2
-    auc: float = 0.75
-    cox_snell: float | None = None
-    in_subjects: bool = False
+    parameters: int = setting(
+        "parameters",
+        10,
+        "Candidate parameters",
+        "One for each number; a category takes one less than its values.",
+    )
+    prevalence: float = _prevalence()
+    auc: float = setting("auc", 0.75, "Expected AUC", "From an earlier model, if there is one.")
+    cox_snell: float | None = setting(
+        "cox_snell",
+        None,
+        "Cox-Snell R²",
+        "If known, it is used instead of the AUC.",
+        unset="Not known",
+    )
+    in_subjects: bool = setting(
+        "in_subjects",
+        False,
+        "Count subjects, not rows",
+        "Repeat visits are not independent, so each subject counts once.",
+    )
 
     def __post_init__(self) -> None:
         require(1 <= self.parameters <= 10**6, "Give 1 to 1,000,000 parameters.", "parameters")
@@ -166,8 +221,8 @@ class ModelPlan:
 
 @dataclass(frozen=True)
 class SharesPlan:
-    margin: float = 0.05
-    confidence: float = 0.95
+    margin: float = _margin()
+    confidence: float = confidence_setting()
     least_certain: ClassVar = "margin"
 
     def __post_init__(self) -> None:
@@ -182,13 +237,14 @@ class SharesPlan:
 
 
 PlanSettings = AccuracyPlan | DiagnosticPlan | DifferencePlan | ModelPlan | SharesPlan
+Calculator = TypeVar("Calculator", bound=PlanSettings)
 
 
-@dataclass(frozen=True, eq=False)
-class Plan:
+@stored("settings needs inputs rows_by_input", eq=False)
+class Plan(Generic[Calculator]):
     """`needs` has the rows for each criterion; `rows_by_input` follows the least sure input."""
 
-    settings: PlanSettings
+    settings: Calculator
     needs: dict[str, int]
     inputs: Floats
     rows_by_input: Floats
@@ -198,7 +254,7 @@ class Plan:
         return max(self.needs.values())
 
 
-def calculate(settings: PlanSettings) -> Plan:
+def calculate(settings: PlanSettings) -> Plan[Any]:
     inputs = settings.plausible()
     changes: list[dict[str, Any]] = [{settings.least_certain: value} for value in inputs.tolist()]
     rows = np.array([max(replace(settings, **change).needs().values()) for change in changes])

@@ -8,34 +8,29 @@ import numpy as np
 from trainsize_engine.cards.card import Card, CardTable, decimal, whole
 from trainsize_engine.cards.chart import INK, Axis, Chart, Mark, Series, Style
 from trainsize_engine.core import words
+from trainsize_engine.core.notation import PERCENT
+from trainsize_engine.core.settings import declared
 from trainsize_engine.questions.planning.calculators import (
     AccuracyPlan,
     DiagnosticPlan,
     DifferencePlan,
     ModelPlan,
     Plan,
+    PlanSettings,
     SharesPlan,
 )
 from trainsize_engine.stats.planning import RILEY_SHRINKAGE
-
-_INPUTS = {
-    "accuracy": "Expected accuracy",
-    "prevalence": "Prevalence",
-    "disagreement": "Share of rows on which the models disagree",
-    "auc": "Expected AUC",
-    "cox_snell": "Cox-Snell R²",
-    "margin": "Margin",
-}
 
 
 @dataclass(frozen=True)
 class _Words:
     rows: str
     protocol: str
+    remark: str
     source: str
 
 
-def plan_cards(plan: Plan) -> list[Card]:
+def plan_cards(plan: Plan[PlanSettings]) -> list[Card]:
     text, settings = _words(plan), plan.settings
     unit = "Subjects" if isinstance(settings, ModelPlan) and settings.in_subjects else "Rows"
     needs = CardTable(
@@ -46,11 +41,12 @@ def plan_cards(plan: Plan) -> list[Card]:
         f"You need {plan.rows:,} {text.rows}",
         (text.protocol,),
         table=needs if len(plan.needs) > 1 else None,
-        method=f"{text.protocol} {text.source}",
+        method=f"{text.protocol} {text.remark}",
         limits=(
             f"The size assumes independent {unit.lower()}, and is only as good as its inputs.",
         ),
         is_headline=True,
+        sources=(text.source,),
     )
     name = settings.least_certain
     own = np.array([getattr(settings, name)])
@@ -58,7 +54,8 @@ def plan_cards(plan: Plan) -> list[Card]:
         Series(f"{unit} needed", plan.inputs, plan.rows_by_input, named=False),
         Series("Yours", own, np.array([plan.rows]), INK, Style.DOTS, named=False),
     )
-    x = Axis(_INPUTS[name], percent=name not in ("auc", "cox_snell"))
+    varied = next(each for each in declared(settings) if each.paths == (name,))
+    x = Axis(varied.label, percent=varied.typed is PERCENT)
     rows = tuple(
         (decimal(v, 4), whole(math.ceil(n)))
         for v, n in zip(plan.inputs, plan.rows_by_input, strict=True)
@@ -84,7 +81,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:.4g}%"
 
 
-def _words(plan: Plan) -> _Words:
+def _words(plan: Plan[PlanSettings]) -> _Words:
     rows = f"{plan.rows:,}"
     match plan.settings:
         case AccuracyPlan(accuracy, margin, confidence):
@@ -96,6 +93,7 @@ def _words(plan: Plan) -> _Words:
                 f"{words.points(margin)} "
                 "(the larger of the sizes for the normal and for Wilson's interval).",
                 "The interval is from Wilson (1927).",
+                "wilson",
             )
         case DiagnosticPlan(sensitivity, specificity, prevalence, margin, confidence):
             return _Words(
@@ -106,6 +104,7 @@ def _words(plan: Plan) -> _Words:
                 f"{plan.rows * prevalence:,.0f} of them positive, estimate both to within "
                 f"{words.points(margin)} with {_percent(confidence)} confidence (Buderer, 1996).",
                 "It rests on the normal interval, which is optimistic near 100%.",
+                "buderer",
             )
         case DifferencePlan(difference, disagreement, power, confidence, one_sided) as settings:
             return _Words(
@@ -119,6 +118,7 @@ def _words(plan: Plan) -> _Words:
                 "(Connor, 1987).",
                 f"The exact form of the test has {settings.exact_power(plan.rows):.1%} "
                 "power there.",
+                "connor",
             )
         case ModelPlan(parameters, prevalence, auc, cox_snell, in_subjects) as settings:
             explained = f"a Cox-Snell R² of {settings.explained():.3g}"
@@ -133,6 +133,7 @@ def _words(plan: Plan) -> _Words:
                 f"a shrinkage factor of at least {RILEY_SHRINKAGE}, optimism of at most 0.05 in "
                 "Nagelkerke's R², and the overall risk to within 5 points.",
                 "The criteria are for logistic regression; more flexible models usually need more.",
+                "riley",
             )
         case SharesPlan(margin, confidence):
             return _Words(
@@ -142,4 +143,5 @@ def _words(plan: Plan) -> _Words:
                 f"all shares at once to within {words.points(margin)} with {_percent(confidence)} "
                 "confidence (Thompson, 1987).",
                 "The size is for the worst case.",
+                "thompson",
             )

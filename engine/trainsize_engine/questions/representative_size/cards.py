@@ -19,13 +19,14 @@ def rarity(threshold: float) -> str:
     return f"1 in {1 / threshold:,.0f}"
 
 
-def sweep_headline(sweep: Sweep) -> Card:
+def sweep_cards(sweep: Sweep) -> list[Card]:
     """The answer where there is no target, and so no learning curve."""
     size, rows = sweep.main.size, sweep.main.cells.rows
     sentences = [f"You have {rows:,}."] if size else [_why_no_answer(sweep)]
     if sweep.target is None:
         sentences.append("Choose a column to predict to learn how many rows a model needs.")
-    return Card("headline", _title(sweep), tuple(sentences), is_headline=True)
+    headline = Card("headline", _title(sweep), tuple(sentences), is_headline=True)
+    return [headline, sweep_card(sweep, "How samples settle as they grow")]
 
 
 def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
@@ -54,6 +55,7 @@ def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
         _chart(sweep, drawn) if drawn else None,
         _table(sweep, drawn) if drawn else None,
         _method(sweep),
+        sources=("baraty",),
         limits=(
             "The representative size describes the chosen columns, cut into ranges. A model may "
             "need more rows than that, or fewer.",

@@ -1,12 +1,12 @@
 """Cells: the combinations of values that a representative sample has to meet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Ints, cross, entropy, stream
 from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import quantile_edges
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.reading.table import Column
@@ -18,7 +18,7 @@ _CHOICE_ROWS = 200_000
 _CHOICE_VALUES = 20_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@stored("counts pooled_rows lone_rows", eq=False)
 class Cells:
     """Rows per cell. Where any cell is rarer than the threshold, the last pools all such."""
 

@@ -1,14 +1,13 @@
 """The size at which a sample represents a data set: Algorithm 1 of Baraty and Simovici."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.core.checks import check_seed, check_sizes
-from trainsize_engine.core.errors import require
 from trainsize_engine.core.jobs import Job, Update, gathered, part
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.features.problem import check_learnable
 from trainsize_engine.questions.representative_size import spread
@@ -19,6 +18,7 @@ from trainsize_engine.questions.representative_size.cells import (
     pool,
 )
 from trainsize_engine.questions.representative_size.samples import GrowingSamples
+from trainsize_engine.questions.representative_size.settings import SweepSettings
 from trainsize_engine.reading.table import Column
 
 _POINTS = 40
@@ -32,38 +32,7 @@ class SweepVerdict(StrEnum):
     CANNOT_ANSWER = "cannot-answer"
 
 
-@dataclass(frozen=True)
-class SweepSettings:
-    """With several outlier thresholds, each gets a curve and the first gives the answer."""
-
-    columns: tuple[str, ...] | None = None
-    bins: int = 4
-    outlier_thresholds: tuple[float, ...] = (0.001,)
-    tolerance: float = 0.005
-    samples: int = 1000
-    simulate: bool = True
-    sizes: tuple[int, ...] | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        require(2 <= self.bins <= 100, "Cut numbers into 2 to 100 ranges.", "bins")
-        require(
-            1 <= len(self.outlier_thresholds) <= 8
-            and all(0 <= value < 1 for value in self.outlier_thresholds),
-            "Give 1 to 8 outlier thresholds, each at least 0 and below 1.",
-            "outlier_thresholds",
-        )
-        require(
-            1e-5 <= self.tolerance < 1,
-            "The tolerance must be at least 0.00001 and below 1.",
-            "tolerance",
-        )
-        require(2 <= self.samples <= 10**6, "Draw 2 to 1,000,000 samples.", "samples")
-        check_sizes(self.sizes, most=10_000)
-        check_seed(self.seed)
-
-
-@dataclass(frozen=True, eq=False)
+@stored("outlier_threshold cells verdict plateau_size coverage_size simulated", eq=False)
 class SweepCurve:
     """The sweep for one outlier threshold. `simulated` is NaN where not yet drawn.
 
@@ -88,7 +57,7 @@ class SweepCurve:
         return spread.exact_spread(self.cells.counts / self.cells.rows, sizes)
 
 
-@dataclass(frozen=True, eq=False)
+@stored("settings target columns sizes curves rows_per_subject", eq=False)
 class Sweep:
     settings: SweepSettings
     target: str | None
@@ -100,6 +69,10 @@ class Sweep:
     @property
     def main(self) -> SweepCurve:
         return self.curves[0]
+
+    @property
+    def settled_size(self) -> int | None:
+        return self.main.size if self.main.verdict is SweepVerdict.SETTLED else None
 
 
 def sweep(dataset: Dataset, settings: SweepSettings, earlier: Sweep | None = None) -> Job[Sweep]:

@@ -12,24 +12,39 @@ from trainsize_engine.cards.scores import (
     score_axis,
     score_cell,
     score_text,
+    training_faults,
 )
 from trainsize_engine.core import words
 from trainsize_engine.models.registry import MODELS
-from trainsize_engine.questions.representative_size.cards import rounded_size
-from trainsize_engine.questions.rows_needed.curves import Curves
-from trainsize_engine.questions.rows_needed.outlook import Outlook
-from trainsize_engine.questions.rows_needed.outlook_cards import (
+from trainsize_engine.questions.forecast import (
     FORECAST_LIMIT,
     FORECAST_METHOD,
-    amount,
     doubling_sentence,
     forecast_series,
 )
-from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge, score_at, smooth
+from trainsize_engine.questions.representative_size import rounded_size, sweep_card, sweep_cards
+from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.questions.rows_needed.outlook import Outlook
+from trainsize_engine.questions.rows_needed.outlook_cards import amount, outlook_cards
+from trainsize_engine.questions.rows_needed.run import Sizing
+from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
+from trainsize_engine.stats.curves import score_at, smooth
 
 
 def _named(model: str) -> str:
     return in_sentence(MODELS[model].label)
+
+
+def sizing_cards(result: Sizing) -> list[Card]:
+    sweep, curves, outlook = result.sweep, result.curves, result.outlook
+    if sweep.target is None:
+        return sweep_cards(sweep)
+    if curves is None:
+        waiting = ("No model has been trained yet.",)
+        return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
+    ahead = outlook_cards(curves, outlook, result.goal) if result.goal else []
+    headline = curves_headline(curves, sweep.main.size, outlook)
+    return [headline, *ahead[:1], curves_card(curves, outlook), *ahead[1:], sweep_card(sweep)]
 
 
 def curves_headline(
@@ -51,10 +66,10 @@ def curves_headline(
             limits.append(FORECAST_LIMIT)
     else:
         title, sentences = _so_far(curves, answer)
-    sentences += [
-        f"{MODELS[name].label} could not be trained: {reason}."
-        for name, reason in curves.failures.items()
-    ]
+    sentences += training_faults(
+        {MODELS[name].label: reason for name, reason in curves.failures.items()},
+        {MODELS[name].label: len(curve.unconverged) for name, curve in curves.by_model.items()},
+    )
     if curves.unscored:
         limits.append(f"Class {words.names(curves.unscored)} is too small to be scored on its own.")
     return Card(
@@ -167,7 +182,7 @@ def _model_table(curves: Curves, representative: int | None, has_answer: bool) -
         headers.append(f"Are {rounded_size(representative):,} enough?")
     rows = []
     for name, curve in curves.by_model.items():
-        cells: list[Cell] = ["", "failed" * (name in curves.failures), ""]
+        cells: list[Cell] = ["", "failed" if name in curves.failures else "", ""]
         own = judge(curves, name) if has_answer and name not in curves.failures else None
         if own and (curves.complete or own.verdict is not Verdict.CANNOT_TELL):
             needs: dict[Verdict, Cell] = {
@@ -218,20 +233,24 @@ def curves_card(curves: Curves, outlook: Outlook | None = None) -> Card:
         is_off = bool(len(drawn) > 8 and drawn.min() - guess > max(np.ptp(drawn), 0.1))
         levels = (
             Mark(
-                guess, f"{'↓ ' * is_off}Guessing: {score_cell(curves.metric, guess)}", is_off=is_off
+                guess,
+                f"{'↓ ' if is_off else ''}Guessing: {score_cell(curves.metric, guess)}",
+                is_off=is_off,
             ),
         )
     x = Axis("Training rows", log=True, spans=(float(curves.sizes[0]),))
     y = score_axis(curves.metric)
     if not any(len(s.x) for s in series):
         y = replace(y, spans=(0.5, 1))
+    sources = ("nadeau", *(source for name in curves.by_model for source in MODELS[name].sources))
     return Card(
         "curves",
         "How models improve with more rows",
         ("Scores on rows the models never saw. Bands show the spread between repeats.",),
         Chart(x, y, tuple(series), tuple(marks), levels),
         CardTable(("Model", "Rows", y.label, "Spread", "Repeats"), tuple(rows)),
-        _method(curves) + f" {FORECAST_METHOD}" * bool(outlook),
+        f"{_method(curves)} {FORECAST_METHOD}" if outlook else _method(curves),
+        sources=(*sources, "lcdb") if outlook else sources,
     )
 
 

@@ -1,47 +1,26 @@
 """Learning curves: their settings, and the scores measured for them."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.core.checks import check_seed, check_sizes, check_within
-from trainsize_engine.core.errors import require
-from trainsize_engine.models.registry import DEFAULT_MODELS, check_models
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.core.stored import stored
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
+from trainsize_engine.questions.rows_needed.trial import TrialScores
+from trainsize_engine.stats.measures import Metric
 
 
-@dataclass(frozen=True)
-class CurveSettings:
-    """Whatever is None is chosen for the table. `within` is δ, as a fraction."""
-
-    models: tuple[str, ...] = DEFAULT_MODELS
-    metric: Metric | None = None
-    within: float = 0.01
-    sizes: tuple[int, ...] | None = None
-    repeats: int | None = None
-    test_rows: int | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_models(self.models)
-        check_within(self.within)
-        check_sizes(self.sizes, most=200)
-        require(
-            self.repeats is None or 1 <= self.repeats <= 1000, "Use 1 to 1,000 repeats.", "repeats"
-        )
-        require(
-            self.test_rows is None or self.test_rows >= 2, "Use at least 2 test rows.", "test_rows"
-        )
-        check_seed(self.seed)
-
-
-@dataclass(frozen=True, eq=False)
+@stored("test train unconverged", eq=False)
 class Curve:
-    """One model's scores on test and on training rows, by repeat and size. NaN was not run."""
+    """One model's scores on test and on training rows, by repeat and size. NaN was not run.
+
+    `unconverged` lists the repeat and the size of each fit that stopped short.
+    """
 
     test: Floats
     train: Floats
+    unconverged: tuple[tuple[int, int], ...] = ()
 
     @property
     def reach(self) -> int:
@@ -67,7 +46,11 @@ class Curve:
         return np.flatnonzero(~np.isnan(self.test[:, :reach]).any(axis=1))
 
 
-@dataclass(frozen=True, eq=False)
+@stored(
+    "settings metric rows sampled_rows test_rows subjects sizes by_model guessing contenders",
+    "positive unscored failures obstacle levelled_off complete",
+    eq=False,
+)
 class Curves:
     """`contenders` are the models that can still decide the answer; the rest were dropped.
 
@@ -100,13 +83,16 @@ class Curves:
     def test_over_train(self) -> float:
         return self.test_rows / (self.sampled_rows - self.test_rows)
 
-    def known(self, model: str, repeat: int, size: int) -> tuple[float, float, float] | None:
+    def known(self, model: str, repeat: int, size: int) -> TrialScores | None:
         """The test, training and guessing scores of one fit, if it has been made."""
         curve, at = self.by_model.get(model), int(np.searchsorted(self.sizes, size))
         if curve is None or repeat >= len(curve.test) or size not in self.sizes[at : at + 1]:
             return None
-        scores = curve.test[repeat, at], curve.train[repeat, at], self.guessing[repeat]
-        return None if np.isnan(scores[0]) else scores
+        test, train = curve.test[repeat, at], curve.train[repeat, at]
+        converged = (repeat, size) not in curve.unconverged
+        return (
+            None if np.isnan(test) else TrialScores(test, train, self.guessing[repeat], converged)
+        )
 
     @property
     def guess(self) -> float | None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.dataset.identity import subject_codes
-from trainsize_engine.questions.planning.calculators import ModelPlan
+from trainsize_engine.questions.planning import ModelPlan
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.verdict import judge
+from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.overlap import corrected_mean
-from trainsize_engine.stats.scores import Metric
 
 
 def plan_from_pilot(dataset: Dataset, curves: Curves) -> tuple[ModelPlan, str]:

@@ -13,10 +13,16 @@ from trainsize_engine.execution.workers import Failure, Shared, Workers
 from trainsize_engine.features.problem import Problem, make_problem
 from trainsize_engine.models.base import Work
 from trainsize_engine.models.registry import MODELS
-from trainsize_engine.questions.rows_needed import sizes as plan
-from trainsize_engine.questions.rows_needed.curves import Curve, Curves, CurveSettings
+from trainsize_engine.questions.rows_needed.curves import Curve, Curves
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
+from trainsize_engine.questions.rows_needed.sizes import (
+    choose_sizes,
+    choose_test_rows,
+    find_obstacle,
+)
 from trainsize_engine.questions.rows_needed.trial import ROUND, Trial, TrialScores, run_trial
-from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge, smooth
+from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
+from trainsize_engine.stats.curves import smooth
 from trainsize_engine.stats.overlap import corrected_mean
 
 _MOST_VALUES = 40_000_000  # of a larger table, a random part is used
@@ -70,8 +76,8 @@ class _Run:
     ) -> None:
         self.problem, self.settings, self.workers, self.shared = problem, settings, workers, shared
         self.scorer = problem.scorer(settings.metric)
-        self.test_rows = plan.choose_test_rows(problem, settings, self.scorer)
-        self.sizes = plan.choose_sizes(problem, settings, self.test_rows)
+        self.test_rows = choose_test_rows(problem, settings, self.scorer)
+        self.sizes = choose_sizes(problem, settings, self.test_rows)
         self.repeats = settings.repeats or (ROUND if len(problem) <= _ALWAYS_UP_TO else 3)
         models = tuple(dict.fromkeys(settings.models))
         shape = (settings.repeats or _MOST_REPEATS, len(self.sizes))
@@ -89,7 +95,7 @@ class _Run:
             models,
             positive=names[problem.positive] if len(names) == 2 else None,
             unscored=tuple(n for at, n in enumerate(names) if at not in self.scorer.scored),
-            obstacle=plan.find_obstacle(problem, names),
+            obstacle=find_obstacle(problem, names),
         )
         self.seconds = {
             name: [
@@ -113,7 +119,7 @@ class _Run:
     def snapshot(self) -> Curves:
         kept = slice(self.repeats)
         by_model = {
-            name: Curve(curve.test[kept].copy(), curve.train[kept].copy())
+            name: replace(curve, test=curve.test[kept].copy(), train=curve.train[kept].copy())
             for name, curve in self.curves.by_model.items()
         }
         return replace(self.curves, by_model=by_model, guessing=self.curves.guessing[kept].copy())
@@ -170,7 +176,7 @@ class _Run:
             size = int(self.sizes[at])
             trial = Trial(name, repeat, size, self.test_rows, self.scorer, self.settings.seed)
             if known := self.earlier and self.earlier.known(name, repeat, size):
-                self._record(trial, TrialScores(*known))
+                self._record(trial, known)
             else:
                 trials.append(trial)
         if not trials:
@@ -196,6 +202,9 @@ class _Run:
         curve, at = self.curves.by_model[trial.model], np.searchsorted(self.sizes, trial.size)
         curve.test[trial.repeat, at], curve.train[trial.repeat, at] = scores.test, scores.train
         self.curves.guessing[trial.repeat] = scores.guessing
+        if not scores.converged:
+            fits = sorted([*curve.unconverged, (trial.repeat, trial.size)])
+            self.curves.by_model[trial.model] = replace(curve, unconverged=tuple(fits))
 
     def _fail(self, name: str, reason: str) -> None:
         self.curves = replace(self.curves, failures={name: reason} | self.curves.failures)

@@ -1,64 +1,26 @@
-"""Forecasts in words and as charts."""
+"""What a wanted score would take, and cost."""
 
-from trainsize_engine.cards.card import Card, CardTable, Cell, decimal, whole
-from trainsize_engine.cards.chart import Axis, Chart, Series, Style
-from trainsize_engine.cards.scores import (
-    NAMES,
-    in_sentence,
-    in_subjects,
-    score_axis,
-    score_cell,
-    score_text,
-)
+from trainsize_engine.cards.card import Card, CardTable, whole
+from trainsize_engine.cards.scores import NAMES, in_sentence, in_subjects, score_cell, score_text
 from trainsize_engine.core import words
-from trainsize_engine.models.registry import MODELS, PALETTE
-from trainsize_engine.questions.forecast.extrapolation import TIMES, Forecast
+from trainsize_engine.models.registry import MODELS
+from trainsize_engine.questions.forecast import (
+    FORECAST_LIMIT,
+    TIMES,
+    Forecast,
+    forecast_headers,
+    forecast_line,
+)
 from trainsize_engine.questions.rows_needed.curves import Curves
-from trainsize_engine.questions.rows_needed.outlook import Forecasts, Goal, Outlook, rows_for
-from trainsize_engine.questions.rows_needed.verdict import smooth
-from trainsize_engine.stats.scores import Metric
+from trainsize_engine.questions.rows_needed.outlook import Outlook, rows_for
+from trainsize_engine.questions.rows_needed.settings import Goal
+from trainsize_engine.stats.curves import smooth
 
-FORECAST_METHOD = (
-    "The forecast comes from small networks fitted by quantile loss to learning curves of LCDB 1.0 "
-    "(Mohr, Viering, Loog and van Rijn). On data sets that they had not seen, the band held 90% "
-    "of the true scores. Only accuracy and AUC have such a band."
-)
-FORECAST_LIMIT = (
-    "A forecast assumes that new rows resemble these. Its row counts are much less sure than "
-    "its scores."
-)
 _MOST_COST_ROWS = 15
 
 
 def amount(curves: Curves, rows: int) -> str:
     return f"{rows:,} rows{in_subjects(rows, curves.subjects and curves.rows / curves.subjects)}"
-
-
-def forecast_series(forecast: Forecast, colour: str, named: bool = True) -> Series:
-    label = "Forecast" + (", 90% band" if forecast.low is not None else "")
-    return Series(
-        label,
-        forecast.sizes,
-        forecast.middle,
-        colour,
-        Style.DASHED,
-        forecast.low,
-        forecast.high,
-        named,
-    )
-
-
-def doubling_sentence(forecast: Forecast, metric: Metric) -> str:
-    score, low, high = forecast.at(2)
-    band = (
-        ""
-        if low is None
-        else f" (90% band {score_cell(metric, low)} to {score_cell(metric, high)})"
-    )
-    gain = words.points(round(score - forecast.at(1)[0], 4) + 1e-6)
-    return (
-        f"Doubling the rows is likely to gain about {gain}, to {score_text(metric, score)}{band}."
-    )
 
 
 def outlook_cards(curves: Curves, outlook: Outlook | None, goal: Goal) -> list[Card]:
@@ -75,13 +37,13 @@ def outlook_cards(curves: Curves, outlook: Outlook | None, goal: Goal) -> list[C
     sentences.append(f"The forecast is for {in_sentence(MODELS[outlook.model].label)}.")
     if forecast.low is None:
         sentences.append(f"There is no calibrated band for {NAMES[metric]}, so no range is given.")
-    rows = tuple(_line(forecast, times, metric) for times in TIMES[1:].tolist())
+    rows = tuple(forecast_line(forecast, times, metric) for times in TIMES[1:].tolist())
     cards = [
         Card(
             "outlook",
             title,
             tuple(sentences),
-            table=CardTable(_headers(forecast, metric), rows),
+            table=CardTable(forecast_headers(forecast, metric), rows),
             limits=(FORECAST_LIMIT,),
         )
     ]
@@ -90,47 +52,6 @@ def outlook_cards(curves: Curves, outlook: Outlook | None, goal: Goal) -> list[C
         if goal.cost_per_row is None
         else [*cards, _cost_card(curves, forecast, goal.cost_per_row)]
     )
-
-
-def forecasts_cards(result: Forecasts) -> list[Card]:
-    metric, first = result.settings.metric, result.curves[0].forecast
-    series = []
-    for curve, colour in zip(result.curves, PALETTE, strict=False):
-        series += [
-            Series(curve.name or "Measured", curve.sizes, curve.scores, colour, Style.JOINED_DOTS),
-            forecast_series(curve.forecast, colour, named=len(result.curves) == 1),
-        ]
-    rows = tuple(
-        (curve.name or "", *_line(curve.forecast, times, metric))
-        for curve in result.curves
-        for times in result.settings.times
-    )
-    sentences = (doubling_sentence(first, metric),) if len(result.curves) == 1 else ()
-    table = CardTable(("Curve", *_headers(first, metric)), rows)
-    chart = Chart(Axis("Training rows", log=True), score_axis(metric), tuple(series))
-    return [
-        Card(
-            "headline",
-            "What more rows would buy",
-            sentences,
-            None,
-            table,
-            FORECAST_METHOD,
-            (FORECAST_LIMIT,),
-            True,
-        ),
-        Card("forecasts", "The curves and their forecasts", chart=chart),
-    ]
-
-
-def _headers(forecast: Forecast, metric: Metric) -> tuple[str, ...]:
-    band = () if forecast.low is None else ("90% from", "to")
-    return "Times", "Training rows", f"Likely {NAMES[metric]}", *band
-
-
-def _line(forecast: Forecast, times: float, metric: Metric) -> tuple[Cell, ...]:
-    scores = (score_cell(metric, score) for score in forecast.at(times) if score is not None)
-    return decimal(times, int(times % 1 > 0)), whole(times * forecast.largest), *scores
 
 
 def _reaching(

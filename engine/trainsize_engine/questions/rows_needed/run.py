@@ -1,28 +1,21 @@
 """The main job: the sweep and, where there is a target, the learning curves."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from trainsize_engine.core.jobs import Job, part
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
-from trainsize_engine.questions.representative_size.run import Sweep, SweepSettings, sweep
-from trainsize_engine.questions.rows_needed.curves import Curves, CurveSettings
+from trainsize_engine.questions.representative_size import Sweep, sweep
+from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
-from trainsize_engine.questions.rows_needed.outlook import Goal, Outlook, outlook_of
+from trainsize_engine.questions.rows_needed.outlook import Outlook, outlook_of
+from trainsize_engine.questions.rows_needed.settings import Goal, SizingSettings
 from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
 
 
-@dataclass(frozen=True)
-class SizingSettings:
-    """With a `goal`, even an empty one, the table is a pilot and is always forecast."""
-
-    curves: CurveSettings = field(default_factory=CurveSettings)
-    sweep: SweepSettings = field(default_factory=SweepSettings)
-    goal: Goal | None = None
-
-
-@dataclass(frozen=True, eq=False)
+@stored("sweep curves outlook goal", eq=False)
 class Sizing:
     sweep: Sweep
     curves: Curves | None = None
@@ -34,7 +27,8 @@ def size(
     dataset: Dataset, settings: SizingSettings, workers: Workers, earlier: Sizing | None = None
 ) -> Job[Sizing]:
     sweeping = sweep(dataset, settings.sweep, earlier.sweep if earlier else None)
-    if dataset.target is None and settings.goal is None:
+    goal = settings.goal if settings.pilot or settings.goal != Goal() else None
+    if dataset.target is None and goal is None:
         return Sizing((yield from part(sweeping, 0, 1, Sizing)))
     check_learnable(dataset)
     workers.executor()  # they start while the sweep runs
@@ -46,6 +40,4 @@ def size(
     curves = yield from part(measuring, 0.05, 1, lambda partial: Sizing(swept, partial))
     answer = judge(curves)
     is_rising = answer is not None and answer.verdict is Verdict.MORE_HELPS
-    return Sizing(
-        swept, curves, outlook_of(curves) if is_rising or settings.goal else None, settings.goal
-    )
+    return Sizing(swept, curves, outlook_of(curves) if is_rising or goal else None, goal)

@@ -7,7 +7,7 @@ from trainsize_engine.core.arrays import Ints
 from trainsize_engine.core.errors import require
 from trainsize_engine.dataset.classes import SMALL_CLASS
 from trainsize_engine.features.problem import Problem
-from trainsize_engine.questions.rows_needed.curves import CurveSettings
+from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import ROUND
 from trainsize_engine.stats.scores import Scorer
 

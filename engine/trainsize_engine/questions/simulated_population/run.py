@@ -1,68 +1,31 @@
 """Algorithm 2 on a simulated population, and the paper's experiment with classifiers on it."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import count
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
-from trainsize_engine.core.checks import MAX_SIZE, check_seed
-from trainsize_engine.core.errors import require
+from trainsize_engine.core.common_settings import MAX_SIZE
 from trainsize_engine.core.jobs import Job, Update, part
+from trainsize_engine.core.stored import stored
 from trainsize_engine.models.on_counts import COUNT_MODELS, accuracy_on_counts
-from trainsize_engine.questions.collecting.cecs import MOST_CELLS, cecs_limit
-from trainsize_engine.questions.collecting.run import (
+from trainsize_engine.questions.collecting import (
     FIRST_SIZE,
     Collecting,
-    CollectingSettings,
+    cecs_limit,
     pool_answer,
     pool_point,
 )
-from trainsize_engine.questions.representative_size.run import (
-    SweepSettings,
-    SweepVerdict,
-    geometric_sizes,
-)
+from trainsize_engine.questions.representative_size import SweepVerdict, geometric_sizes
+from trainsize_engine.questions.simulated_population.settings import PopulationSettings
 
 TRAINING_SAMPLES, TEST_ROWS = 100, 10_000
 _GROWTH = 1.25
-_MOST_EXPERIMENT_CELLS = 500
 
 
-@dataclass(frozen=True)
-class PopulationSettings:
-    """`attributes` holds each one's number of values. In the experiment the last is the class."""
-
-    attributes: tuple[int, ...] = (2, 2, 3, 2)
-    population_seed: int = 0
-    experiment: bool = False
-    collecting: CollectingSettings = field(
-        default_factory=lambda: CollectingSettings(SweepSettings(outlier_thresholds=(0.0,)))
-    )
-
-    def __post_init__(self) -> None:
-        most = _MOST_EXPERIMENT_CELLS if self.experiment else MOST_CELLS
-        require(
-            len(self.attributes) > self.experiment and min(self.attributes) >= 2,
-            f"Give at least {'two attributes' if self.experiment else 'one attribute'}, each with "
-            "2 or more values.",
-            "attributes",
-        )
-        require(
-            math.prod(self.attributes) <= most,
-            f"That makes more than the limit of {most:,} combinations.",
-            "attributes",
-        )
-        check_seed(self.population_seed, "population_seed")
-
-    def shares(self) -> Floats:
-        weights = stream(self.population_seed).random(math.prod(self.attributes))
-        shares: Floats = weights / weights.sum()
-        return shares
-
-
-@dataclass(frozen=True)
+@stored("values share threshold size")
 class RareCell:
     """A cell that drives the size, and the size if `threshold` pooled it with the next rarest."""
 
@@ -72,7 +35,7 @@ class RareCell:
     size: int
 
 
-@dataclass(frozen=True, eq=False)
+@stored("settings collecting rare sizes correct", eq=False)
 class Population:
     """`correct` holds, for each model, the share correct by size and by training sample."""
 

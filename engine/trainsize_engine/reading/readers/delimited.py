@@ -18,10 +18,7 @@ from trainsize_engine.reading.readers.blocks import Blocks, quoted_value
 from trainsize_engine.reading.readers.decoding import as_utf8
 from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.spellings import is_quantity
-from trainsize_engine.reading.table import Note, ReadOptions
-
-# On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+from trainsize_engine.reading.table import SEPARATORS, Note, ReadOptions
 
 _BLOCK_BYTES = 4 << 20
 _QUOTED = rb'("(?:[^"]|"")*")'

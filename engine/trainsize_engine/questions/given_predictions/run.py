@@ -1,85 +1,40 @@
-"""Results made elsewhere: columns of predictions, tables of scores, and typed counts."""
+"""Score a table's columns of predicted classes or probabilities."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from trainsize_engine.core import words
-from trainsize_engine.core.arrays import Floats, Ints, compact
-from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.arrays import Ints, compact
+from trainsize_engine.core.errors import require
 from trainsize_engine.dataset import identity
-from trainsize_engine.dataset.classes import scorable
+from trainsize_engine.dataset.classes import class_after_merging, scorable
 from trainsize_engine.dataset.dataset import Classes, Dataset, Role
-from trainsize_engine.models.registry import PALETTE
-from trainsize_engine.questions.comparison.choice import check_test, metric_for
-from trainsize_engine.questions.comparison.evaluation import Evaluation, Predicted
-from trainsize_engine.questions.comparison.ranking import Ranking, rank_table
-from trainsize_engine.questions.comparison.settings import (
-    Counts,
+from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.questions.comparison import (
     Design,
-    ErrorCounts,
-    MatrixCounts,
-    PredictionsSettings,
-    ScoresSettings,
+    Evaluation,
+    Predicted,
+    check_test,
+    metric_for,
 )
+from trainsize_engine.questions.given_predictions.settings import PredictionsSettings
 from trainsize_engine.reading.limits import MAX_CLASSES
+from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column, Kind
-from trainsize_engine.stats.scores import Metric, Scorer
+from trainsize_engine.stats.measures import Metric
+from trainsize_engine.stats.scores import Scorer
 
 _MOST_MODELS = 30
 _PREDICTION_NAME = re.compile(r"(?i)(?<![a-z])(pred|model|classifier|tru(e|th)|actual|gold)")
 _YES = {"1", "yes", "true", "y", "positive", "pos"}
 
 
-@dataclass(frozen=True, eq=False)
-class ScoreTable:
-    """A row for each data set and a column for each model, NaN where a score is missing."""
-
-    settings: ScoresSettings
-    names: tuple[str, ...]
-    scores: Floats
-
-    @property
-    def are_fractions(self) -> bool:
-        return bool(np.nanmin(self.scores) >= 0 and np.nanmax(self.scores) <= 1)
-
-    def ranking(self) -> Ranking:
-        """Where lower is better, its scores are negated."""
-        inference, sign = self.settings.inference, -1 if self.settings.lower_is_better else 1
-        margin = inference.within if self.are_fractions else None
-        ranking = rank_table(self.names, sign * self.scores, inference, margin)
-        if ranking is None:
-            raise InputError("Every two models need scores on at least two of the same data sets.")
-        return ranking
-
-
-def read_scores(dataset: Dataset, settings: ScoresSettings) -> ScoreTable:
-    check_test(settings.inference.test, Design.INDEPENDENT)
-    table = dataset.table
-    columns = [table.column(name) for name in dict.fromkeys(settings.columns or ())] or [
-        column
-        for column in table.columns
-        if column.kind is Kind.NUMBER
-        and not identity.is_row_id(column)
-        and not np.array_equal(column.values, np.arange(1, table.rows + 1))
-    ]
-    for column in columns:
-        require(column.is_numeric, f"{words.quoted(column.name)} holds no scores.", "columns")
-    require(
-        2 <= len(columns) <= _MOST_MODELS,
-        f"Choose 2 to {_MOST_MODELS} columns of scores, one for each model.",
-        "columns",
-    )
-    scores = np.column_stack([column.values for column in columns])
-    result = ScoreTable(settings, tuple(column.name for column in columns), scores)
-    result.ranking()
-    return result
-
-
 def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluation:
     check_test(settings.inference.test, Design.ONE_SET, dataset.subjects is not None)
-    classes, target = dataset.require_classes(), dataset.target
+    dataset.require_classes()
+    target = dataset.target
     columns = [dataset.table.column(name) for name in dict.fromkeys(settings.columns or ())] or [
         column
         for column in dataset.table.columns
@@ -98,6 +53,8 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         "Choose the column of true classes as the one to predict.",
         "columns",
     )
+    dataset, columns = _with_exact_classes(dataset, columns)
+    classes = dataset.require_classes()
     usable = np.all([classes.codes >= 0, *(~column.is_missing() for column in columns)], axis=0)
     rows = np.flatnonzero(usable)
     require(len(rows), "No row has both a true class and every prediction.", "columns")
@@ -111,14 +68,13 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         c.name: _as_classes(c, dataset, names, notes) for c in columns if _is_labels(c, dataset)
     }
     models = {}
-    for at, column in enumerate(columns):
-        colour = PALETTE[at % len(PALETTE)]
+    for column in columns:
         if column.name in labels:
-            shares = np.eye(len(names), dtype=np.float32)[labels[column.name][rows]]
-            models[column.name] = Predicted(column.name, colour, shares, False, False)
+            certain = np.eye(len(names), dtype=np.float32)[labels[column.name][rows]]
+            models[column.name] = Predicted(certain, ranks=False, calibrated=False)
         else:
             require(len(names) == 2, _no_predictions(column, classes), "columns")
-            models[column.name] = _as_scores(column, rows, dataset, colour, notes)
+            models[column.name] = _as_scores(column, rows, dataset, notes)
     all_rank = all(model.ranks for model in models.values())
     metric = metric_for(settings.inference.test, settings.metric)
     require(
@@ -131,7 +87,7 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
     metric = metric or (Metric.AUC if all_rank else Metric.ACCURACY)
     group = next(iter(dataset.with_role(Role.GROUP)), None)
     return Evaluation(
-        settings,
+        settings.inference,
         tuple(names),
         Scorer(metric, len(names), scored, classes.positive),
         truth,
@@ -161,10 +117,34 @@ def holds_predictions(dataset: Dataset) -> bool:
     return is_named_so and bool(others) and all(_looks_predicted(c, dataset) for c in others)
 
 
+def _with_exact_classes(dataset: Dataset, columns: list[Column]) -> tuple[Dataset, list[Column]]:
+    """Programs spell a class in one way. So two spellings that are both predicted, and both
+    true, are two classes."""
+    table, target = dataset.table, dataset.target
+    assert target is not None
+
+    def exact(column: Column) -> Column:
+        return (
+            column if column.is_numeric else read_as(table, column, column.kind, merge_case=False)
+        )
+
+    spelled, columns = exact(target), [*map(exact, columns)]
+    if spelled.distinct > target.distinct:
+        true = set(spelled.level_names())
+        predicted = [true.intersection(c.level_names()) for c in columns if not c.is_numeric]
+        if any(len({name.casefold() for name in own}) < len(own) for own in predicted):
+            choices = replace(dataset.choices, roles=dataset.roles)
+            dataset = arrange(table.with_columns([spelled]), choices)
+    return dataset, columns
+
+
 def _class_of_levels(column: Column, dataset: Dataset, names: list[str]) -> list[int | None]:
-    known = {name.casefold(): at for at, name in enumerate(names)}
-    known |= {old.casefold(): known[new.casefold()] for old, new in dataset.choices.merged.items()}
-    return [known.get(level.casefold()) for level in column.level_names()]
+    assert dataset.target is not None
+    known = {name: name for name in names}
+    if dataset.choices.merged and not dataset.choices.cut_into:
+        known |= class_after_merging(dataset.target.level_names(), dataset.choices.merged)
+    found = (words.matching(level, known) for level in column.level_names())
+    return [None if name is None else names.index(known[name]) for name in found]
 
 
 def _is_labels(column: Column, dataset: Dataset) -> bool:
@@ -179,8 +159,11 @@ def _is_labels(column: Column, dataset: Dataset) -> bool:
 
 def _looks_predicted(column: Column, dataset: Dataset) -> bool:
     names = list(dataset.require_classes().names)
-    if 0 < column.distinct <= len(names) and None not in _class_of_levels(column, dataset, names):
-        return True
+    if 0 < column.distinct <= len(names):
+        known = {name.casefold() for name in names}
+        found = zip(column.level_names(), _class_of_levels(column, dataset, names), strict=True)
+        if all(at is not None or level.casefold() in known for level, at in found):
+            return True
     is_share = (
         column.kind is Kind.NUMBER
         and 0 <= np.nanmin(column.values) <= np.nanmax(column.values) <= 1
@@ -218,9 +201,7 @@ def _no_predictions(column: Column, classes: Classes) -> str:
     )
 
 
-def _as_scores(
-    column: Column, rows: Ints, dataset: Dataset, colour: str, notes: list[str]
-) -> Predicted:
+def _as_scores(column: Column, rows: Ints, dataset: Dataset, notes: list[str]) -> Predicted:
     classes = dataset.require_classes()
     folded = [name.casefold() for name in classes.names]
     parts = re.findall(r"[^\W_]+", column.name.casefold())
@@ -232,43 +213,13 @@ def _as_scores(
     ]
     usual = [at for at, name in enumerate(folded) if name in _YES]
     chosen = [classes.positive] if dataset.choices.positive else []
-    meant = (named[:1] * (len(named) == 1) or usual or chosen or [classes.positive])[0]
+    meant = ((named if len(named) == 1 else []) or usual or chosen or [classes.positive])[0]
     values = column.values[rows]
     is_probability = bool(values.min() >= 0 and values.max() <= 1)
     kind = "the probability of" if is_probability else "a score, cut at 0, for"
     notes.append(
         f"{words.quoted(column.name)} is read as {kind} {words.quoted(classes.names[meant])}."
     )
-    share = values if is_probability else 0.5 + values / (2 + 2 * np.abs(values))
-    shares = np.column_stack([share, 1 - share] if meant == 0 else [1 - share, share])
-    return Predicted(column.name, colour, shares, calibrated=is_probability)
-
-
-def read_counts(counts: Counts) -> Evaluation:
-    """Counts as the predictions that they count."""
-    classes: tuple[str, ...] = ()
-    if isinstance(counts, MatrixCounts):
-        size = len(counts.matrix)
-        usual = (
-            ("Positive", "Negative") if size == 2 else tuple(f"Class {n + 1}" for n in range(size))
-        )
-        classes = counts.classes or usual
-        truth, predicted = np.divmod(np.repeat(np.arange(size**2), np.ravel(counts.matrix)), size)
-        by_model = {"The model": predicted}
-    elif isinstance(counts, ErrorCounts):
-        truth = np.zeros(counts.rows, np.intp)
-        by_model = {"The model": (np.arange(counts.rows) < counts.errors).astype(np.intp)}
-    else:
-        cells = [counts.both_right, counts.only_first, counts.only_second, counts.both_wrong]
-        truth = np.zeros(sum(cells), np.intp)
-        by_model = {
-            "Model A": np.repeat([0, 0, 1, 1], cells),
-            "Model B": np.repeat([0, 1, 0, 1], cells),
-        }
-    size = max(len(classes), 2)
-    models = {
-        name: Predicted(name, colour, np.eye(size, dtype=np.float32)[predicted], False, False)
-        for (name, predicted), colour in zip(by_model.items(), PALETTE, strict=False)
-    }
-    scorer = Scorer(Metric.ACCURACY, size, tuple(range(size)), 0)
-    return Evaluation(counts, classes, scorer, truth, None, models)
+    own = values if is_probability else 0.5 + values / (2 + 2 * np.abs(values))
+    probabilities = np.column_stack([own, 1 - own] if meant == 0 else [1 - own, own])
+    return Predicted(probabilities, calibrated=is_probability)
