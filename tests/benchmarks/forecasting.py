@@ -20,9 +20,9 @@ from trainsize_engine.reading.kinds import read_column
 
 
 def sixteenth(dataset, seed):
-    table, units = dataset.table, dataset.units
+    table, groups = dataset.table, dataset.groups
     chosen = stream(seed).permutation(table.rows) < table.rows / 16
-    rows = np.flatnonzero(chosen if units is None else chosen[units])
+    rows = np.flatnonzero(chosen if groups is None else chosen[groups])
     columns = tuple(
         read_column(c.name, c.cells.take(rows), table.options, table.decimal, c.kind)
         for c in table.columns

@@ -93,7 +93,7 @@ def one_repeat(inputs, labels, groups, models, sizes, metric, seed):
 
 def check(dataset, curves, answer):
     inputs, labels = frame_of(dataset)
-    groups = dataset.units[dataset.used_rows] if dataset.subjects else None
+    groups = dataset.groups[dataset.used_rows] if dataset.subjects else None
     top = int(0.8 * len(labels))
     is_enough = answer.verdict is Verdict.ENOUGH
     sizes = [max(answer.rows // 3, 10), answer.rows, top] if is_enough else [top // 2, top]

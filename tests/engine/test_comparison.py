@@ -214,7 +214,7 @@ def test_a_test_file_is_matched_by_column_name_and_keeps_subjects_apart(cli, sav
 def test_every_scheme_keeps_a_subject_on_one_side(scheme, seed):
     patient = stream(seed).integers(20, size=90)
     problem = make_problem(dataset_of(mixed(90).assign(patient=patient), group="patient"))
-    plan = plan_splits(Splitting(scheme, repeats=2), 90, problem.unit_count, True)
+    plan = plan_splits(Splitting(scheme, repeats=2), 90, problem.group_count, True)
     splits = Splits(problem, scheme, plan.folds, plan.repeats, 0.25, seed)
     for train, test in map(splits.__getitem__, range(len(splits))):
         assert len(train)

@@ -144,14 +144,14 @@ def test_scores_match_scikit_learn(seed, classes):
 def test_folds_part_the_rows_keep_subjects_whole_and_are_stratified(seed, rows, folds, grouped):
     rng = stream(seed)
     labels = rng.choice(3, rows, p=[0.7, 0.2, 0.1])
-    units = np.unique([*range(10), *rng.geometric(0.05, rows - 10)], return_inverse=True)[1]
-    ring = shuffle_ring(labels, units if grouped else None, rng)
+    groups = np.unique([*range(10), *rng.geometric(0.05, rows - 10)], return_inverse=True)[1]
+    ring = shuffle_ring(labels, groups if grouped else None, rng)
     cuts = ring.cuts(folds)
     parts = [ring.rows(first, last) for first, last in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
     assert sorted(np.concatenate(parts)) == list(range(rows))
     assert all(len(part) for part in parts)
     if grouped:
-        assert sum(len(set(units[part])) for part in parts) == len(set(units))
+        assert sum(len(set(groups[part])) for part in parts) == len(set(groups))
     else:
         counts = np.array([np.bincount(labels[part], minlength=3) for part in parts])
         assert np.abs(counts - counts.mean(axis=0)).max() < 2.5

@@ -87,8 +87,8 @@ def test_copies_of_rich_rows_stay_together_and_natural_repeats_do_not():
     frame = mixed(ROWS)
     doubled = dataset_of(pd.concat([frame, frame[:40]]))
     assert doubled.copies == 40
-    assert (doubled.units[:40] == doubled.units[ROWS:]).all()
-    assert dataset_of(frame[["colour", "shop", "label"]]).units is None
+    assert (doubled.groups[:40] == doubled.groups[ROWS:]).all()
+    assert dataset_of(frame[["colour", "shop", "label"]]).groups is None
 
 
 def test_rows_without_a_target_are_counted():

@@ -56,7 +56,7 @@ class StartPage(QWidget):
         self.setLayout(column(scrolling(frame(page))))
 
     def promise_privacy(self, is_local: bool) -> None:
-        private = " Your data stays on this computer." * is_local
+        private = " Your data stays on this computer." if is_local else ""
         self._promise.setText(f"Open a table and press one button.{private}")
 
     def show_recent(self, paths: list[Path]) -> None:

@@ -42,7 +42,7 @@ class _ColumnsModel(TextModel):
             f"{own.missing:,}",
             f"{own.distinct:,}",
             "",
-            "Use as input" * aside,
+            "Use as input" if aside else "",
             f"It {self.dataset.reasons[own.name]}" if aside else "",
         )[column]
 

@@ -67,7 +67,7 @@ class Classes:
 class Dataset:
     """`reasons` says why the program gave a column its role.
 
-    `units` numbers the sets of rows that no split may part: subjects, and copies of one row.
+    `groups` numbers the sets of rows that no split may part: subjects, and copies of one row.
     `target_fault` says why the target has no usable classes.
     """
 
@@ -77,7 +77,7 @@ class Dataset:
     reasons: dict[str, str]
     classes: Classes | None
     target_fault: str | None
-    units: Ints | None
+    groups: Ints | None
     subjects: int | None
     copies: int
     notes: tuple[Note, ...]
@@ -140,7 +140,7 @@ class Dataset:
         rows, classes = self.table.rows, self.classes
         coded = [(c.values, len(c.labels)) for c in self.table.columns if c.labels is not None]
         coded += [(classes.codes, len(classes.names))] if classes else []
-        coded += [] if self.units is None else [(self.units, rows)]
+        coded += [] if self.groups is None else [(self.groups, rows)]
         fits = [
             list(self.roles) == [column.name for column in self.table.columns],
             classes is None or 0 <= classes.positive < len(classes.names),

@@ -105,9 +105,9 @@ def copies(features: Sequence[Column]) -> Ints | None:
     if not rich.any():
         return None
     _, first, group = np.unique(same[rich], return_index=True, return_inverse=True)
-    units = np.arange(rows)
-    units[suspects[rich]] = suspects[rich][first][group]
-    return compact(units, rows)[0]
+    groups = np.arange(rows)
+    groups[suspects[rich]] = suspects[rich][first][group]
+    return compact(groups, rows)[0]
 
 
 def joined(first: Ints, second: Ints) -> Ints:

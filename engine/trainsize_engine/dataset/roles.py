@@ -69,7 +69,7 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     notes += _left_out_notes(roles, reasons)
     if target is not None and classes is not None:
         notes += _class_notes(target, classes)
-    units, subjects, copies = _units(table, roles, choices, labels, notes)
+    groups, subjects, copies = _groups(table, roles, choices, labels, notes)
     return Dataset(
         table,
         choices,
@@ -77,7 +77,7 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
         reasons=reasons,
         classes=classes,
         target_fault=fault,
-        units=units,
+        groups=groups,
         subjects=subjects,
         copies=copies,
         notes=tuple(notes),
@@ -157,14 +157,14 @@ def _class_notes(target: Column, classes: Classes) -> list[Note]:
     return notes
 
 
-def _units(
+def _groups(
     table: Table, roles: dict[str, Role], choices: Choices, labels: Ints | None, notes: list[Note]
 ) -> tuple[Ints | None, int | None, int]:
-    units, subjects, extra = None, None, 0
+    groups, subjects, extra = None, None, 0
     if group := next((c for c in table.columns if roles[c.name] is Role.GROUP), None):
-        units = identity.subject_codes(group)
+        groups = identity.subject_codes(group)
         subjects = int(
-            np.count_nonzero(np.bincount(units if labels is None else units[labels >= 0]))
+            np.count_nonzero(np.bincount(groups if labels is None else groups[labels >= 0]))
         )
         notes.append(
             Note(
@@ -182,5 +182,5 @@ def _units(
                 "stay together, for training or for testing."
             )
         )
-        units = copies if units is None else identity.joined(units, copies)
-    return units, subjects, extra
+        groups = copies if groups is None else identity.joined(groups, copies)
+    return groups, subjects, extra

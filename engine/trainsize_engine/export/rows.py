@@ -30,10 +30,12 @@ def draw_sample(dataset: Dataset, size: int, seed: int) -> tuple[Ints, Ints]:
     strata = (
         np.zeros(len(rows), np.intp) if dataset.classes is None else dataset.classes.codes[rows]
     )
-    units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
-    ring = shuffle_ring(strata, units, stream(seed))
+    groups = (
+        None if dataset.groups is None else compact(dataset.groups[rows], dataset.table.rows)[0]
+    )
+    ring = shuffle_ring(strata, groups, stream(seed))
     chosen = np.zeros(dataset.table.rows, bool)
-    chosen[rows[ring.rows(0, min(int(np.searchsorted(ring.starts, size)), ring.units))]] = True
+    chosen[rows[ring.rows(0, min(int(np.searchsorted(ring.starts, size)), ring.groups))]] = True
     return np.flatnonzero(chosen), np.flatnonzero(~chosen)
 
 

@@ -34,11 +34,11 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`units` numbers the sets of rows that no split may part. `rows` points into the table."""
+    """`groups` numbers the sets of rows that no split may part. `rows` points into the table."""
 
     examples: Examples
     positive: int
-    units: Ints | None
+    groups: Ints | None
     rows: Ints
 
     def __len__(self) -> int:
@@ -49,8 +49,8 @@ class Problem:
         return np.bincount(self.examples.labels, minlength=self.examples.classes)
 
     @property
-    def unit_count(self) -> int:
-        return len(self) if self.units is None else int(self.units.max()) + 1
+    def group_count(self) -> int:
+        return len(self) if self.groups is None else int(self.groups.max()) + 1
 
     def scorer(self, metric: Metric | None) -> Scorer:
         scored = scorable(self.class_counts)
@@ -76,17 +76,19 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
     rows = dataset.used_rows
     if most_rows is not None and len(rows) > most_rows:
         drawn = stream(seed).random(dataset.table.rows) < most_rows / len(rows)
-        rows = rows[drawn[rows if dataset.units is None else dataset.units[rows]]]
+        rows = rows[drawn[rows if dataset.groups is None else dataset.groups[rows]]]
     inputs = np.empty((len(rows), len(features)))
     for start in range(0, len(rows), 20_000):
         block = rows[start : start + 20_000]
         columns = np.array([c.values[block] if c.is_numeric else c.codes(block) for c in features])
         inputs[start : start + len(block)] = columns.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
-    units = None if dataset.units is None else compact(dataset.units[rows], dataset.table.rows)[0]
+    groups = (
+        None if dataset.groups is None else compact(dataset.groups[rows], dataset.table.rows)[0]
+    )
     examples = Examples(
         inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
     )
-    return Problem(examples, classes.positive, units, rows)
+    return Problem(examples, classes.positive, groups, rows)
 
 
 def stratified_sample(labels: Ints, size: int, rng: np.random.Generator) -> Ints:

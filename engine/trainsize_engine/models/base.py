@@ -25,9 +25,10 @@ class Parameter:
 
     def check(self, value: float) -> None:
         whole = isinstance(self.default, int)
+        kind = "a whole number" if whole else "a number"
         require(
             self.low <= value <= self.high and not (whole and value % 1),
-            f"{self.label} must be a {'whole ' * whole}number from {self.low:g} to {self.high:,g}.",
+            f"{self.label} must be {kind} from {self.low:g} to {self.high:,g}.",
             self.name,
         )
 

@@ -48,12 +48,12 @@ def train_entry(
 
     scores: tuple[float, ...] = ()
     if len(grid) > 1:
-        # A row that the bootstrap drew twice is one unit, like a subject.
-        units, _ = compact(rows if problem.units is None else problem.units[rows], len(problem))
-        ring = shuffle_ring(train.labels, units, rng)
+        # A row that the bootstrap drew twice is one group, like a subject.
+        groups, _ = compact(rows if problem.groups is None else problem.groups[rows], len(problem))
+        ring = shuffle_ring(train.labels, groups, rng)
         probabilities = np.zeros((len(grid), len(rows), train.classes), np.float32)
-        for first, last in pairwise(ring.cuts(min(INNER_FOLDS, ring.units))):
-            held, rest = ring.rows(first, last), ring.rows(last, first + ring.units)
+        for first, last in pairwise(ring.cuts(min(INNER_FOLDS, ring.groups))):
+            held, rest = ring.rows(first, last), ring.rows(last, first + ring.groups)
             for at, fitted in enumerate(fit(train.take(rest), grid) if len(rest) else ()):
                 probabilities[at, held] = fitted.predict_proba(train.inputs[held])
         scores = tuple(scorer(train.labels, each) for each in probabilities)

@@ -27,7 +27,7 @@ def mcnemar(only_first: int, only_second: int) -> Significance:
         "chi_square_p": _chi_square_p(statistic, 1),
         "uncorrected": plain,
         "its_p": _chi_square_p(plain, 1),
-        "mid_p": 2 * up_to(fewer) - at_fewer if gap else 1 - at_fewer / 2 * (rows > 0),
+        "mid_p": 2 * up_to(fewer) - at_fewer if gap else 1 - at_fewer / 2 if rows else 1,
     }
     return Significance("mcnemar", statistic, min(2 * up_to(fewer), 1), details)
 

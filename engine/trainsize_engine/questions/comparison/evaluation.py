@@ -46,7 +46,7 @@ class View:
     eq=False,
 )
 class Evaluation:
-    """`truth`, `rows`, `splits` and `units` have an entry for each prediction.
+    """`truth`, `rows`, `splits` and `groups` have an entry for each prediction.
 
     `rows` points into the table, or into the test file with the checksum `test_file`. Where
     only right and wrong were counted there are no `classes`, and where the models were trained
@@ -60,7 +60,7 @@ class Evaluation:
     rows: Ints | None
     models: dict[str, Predicted]
     splits: Ints | None = None
-    units: Ints | None = None
+    groups: Ints | None = None
     has_subjects: bool = False
     plan: SplitPlan | None = None
     test_over_train: float = 0.0
@@ -84,9 +84,9 @@ class Evaluation:
 
     @property
     def rows_per_subject(self) -> float | None:
-        if self.units is None or not self.has_subjects:
+        if self.groups is None or not self.has_subjects:
             return None
-        return self.tested_rows / len(np.unique(self.units))
+        return self.tested_rows / len(np.unique(self.groups))
 
     def measured(self, model: str, measure: str) -> Measured:
         """Cards ask for the same measures many times, so values and influences are kept."""

@@ -81,9 +81,9 @@ def _across_folds(evaluation: Evaluation, first: str, second: str) -> list[Diffe
 
 def _on_one_set(evaluation: Evaluation, first: str, second: str) -> list[Difference]:
     deciding = evaluation.scorer.metric
-    if evaluation.has_subjects and evaluation.units is not None:
+    if evaluation.has_subjects and evaluation.groups is not None:
         gap, influence = _gap(evaluation, first, second, deciding)
-        by_subject = corrected_mean(gap + group_deviations(influence, evaluation.units), 0)
+        by_subject = corrected_mean(gap + group_deviations(influence, evaluation.groups), 0)
         return [t_test("subjects-t", _at_least_chance(evaluation, by_subject))]
     metrics = [deciding, Metric.ACCURACY]
     if evaluation.models[first].ranks and evaluation.models[second].ranks:

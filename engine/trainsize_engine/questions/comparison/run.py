@@ -46,10 +46,10 @@ _TASK_SECONDS = 0.05  # quicker fits are sent several at a time
 def plan_for(dataset: Dataset, settings: ComparisonSettings) -> SplitPlan:
     check_learnable(dataset)
     rows = dataset.used_rows
-    units = (
-        len(rows) if dataset.units is None else np.count_nonzero(np.bincount(dataset.units[rows]))
+    groups = (
+        len(rows) if dataset.groups is None else np.count_nonzero(np.bincount(dataset.groups[rows]))
     )
-    plan = plan_splits(settings.splitting, len(rows), int(units), dataset.subjects is not None)
+    plan = plan_splits(settings.splitting, len(rows), int(groups), dataset.subjects is not None)
     check_test(settings.inference.test, plan, dataset.subjects is not None)
     return plan
 
@@ -281,7 +281,7 @@ class _Collected:
             truth=problem.examples.labels[tested].astype(np.int16),
             rows=problem.rows[tested] - own_rows * (self.blank.test_file is not None),
             splits=np.repeat(ready, [len(test) for test in tests]),
-            units=None if problem.units is None else problem.units[tested],
+            groups=None if problem.groups is None else problem.groups[tested],
             models=models,
             failures=dict(self.failures),
         )

@@ -44,7 +44,7 @@ class Splits:
         ring, cuts = self._ring(repeat)
         first, last = cuts[fold], cuts[fold + 1]
         if self.scheme not in (Scheme.HOLDOUT, Scheme.BLOCKS):
-            return ring.rows(last, first + ring.units), ring.rows(first, last)
+            return ring.rows(last, first + ring.groups), ring.rows(first, last)
         share = self.test_share if self.scheme is Scheme.HOLDOUT else _BLOCK_TEST_SHARE
         middle = min(ring.after(first, share * len(self.problem) / self.folds), last - 1)
         return ring.rows(middle, last), ring.rows(first, middle)
@@ -57,19 +57,23 @@ class Splits:
     def _ring(self, repeat: int) -> tuple[Ring, list[int]]:
         # A cluster's worker may call this from several threads.
         if (known := self._rings.get(repeat)) is None:
-            labels, units = self.problem.examples.labels, self.problem.units
-            ring = shuffle_ring(labels, units, stream(self.seed, repeat))
-            is_each = self.folds == ring.units
+            labels, groups = self.problem.examples.labels, self.problem.groups
+            ring = shuffle_ring(labels, groups, stream(self.seed, repeat))
+            is_each = self.folds == ring.groups
             known = ring, [*range(self.folds + 1)] if is_each else ring.cuts(self.folds)
             self._rings.clear()
             self._rings[repeat] = known
         return known
 
     def _bootstrap(self, repeat: int) -> tuple[Ints, Ints]:
-        rng, count, units = stream(self.seed, repeat), self.problem.unit_count, self.problem.units
+        rng, count, groups = (
+            stream(self.seed, repeat),
+            self.problem.group_count,
+            self.problem.groups,
+        )
         while (draws := np.bincount(rng.integers(count, size=count), minlength=count)).all():
             pass  # nothing was left out to test on
-        draws = draws if units is None else draws[units]
+        draws = draws if groups is None else draws[groups]
         return rng.permutation(np.repeat(np.arange(len(draws)), draws)), np.flatnonzero(draws == 0)
 
 
@@ -98,15 +102,15 @@ class SplitPlan:
         return design_of(self.scheme, self.repeats)
 
 
-def plan_splits(wanted: Splitting, rows: int, units: int, has_subjects: bool) -> SplitPlan:
+def plan_splits(wanted: Splitting, rows: int, groups: int, has_subjects: bool) -> SplitPlan:
     scheme, why = wanted.scheme, ""
     if scheme is None:
         scheme, why = Scheme.KFOLD, "it tests every row"
         if wanted.test_file or wanted.date_column:
             scheme, why = Scheme.TEST_FILE if wanted.test_file else Scheme.TIME, ""
-        elif units >= _HOLD_OUT_FROM and wanted.folds is None:
+        elif groups >= _HOLD_OUT_FROM and wanted.folds is None:
             scheme, why = Scheme.HOLDOUT, "with so many rows, one test set is precise enough"
-    require(units >= 2, "All rows are of one subject, so none is left to test on.", "scheme")
+    require(groups >= 2, "All rows are of one subject, so none is left to test on.", "scheme")
     require(
         has_subjects or scheme is not Scheme.LEAVE_GROUP_OUT,
         "No column names subjects. Give one the role Subject, or choose other test rows.",
@@ -115,16 +119,18 @@ def plan_splits(wanted: Splitting, rows: int, units: int, has_subjects: bool) ->
     kind = "subjects" if has_subjects else "rows"
     folds, repeats = 1, 1
     if scheme is Scheme.KFOLD:
-        folds = wanted.folds or min(10, units)
-        require(folds <= units, f"There are only {units:,} {kind}. Use fewer folds.", "folds")
+        folds = wanted.folds or min(10, groups)
+        require(folds <= groups, f"There are only {groups:,} {kind}. Use fewer folds.", "folds")
         # More repeats make the corrected test too bold for unsteady models.
-        usual = 1 if wanted.folds or folds == units or rows > _TWICE_UP_TO else 2
+        usual = 1 if wanted.folds or folds == groups or rows > _TWICE_UP_TO else 2
         repeats = wanted.repeats or usual
     elif scheme is Scheme.BLOCKS:
-        folds = wanted.folds or int(np.clip(units // 6, 2, 10))
-        require(2 * folds <= units, f"There are only {units:,} {kind}. Use fewer blocks.", "folds")
+        folds = wanted.folds or int(np.clip(groups // 6, 2, 10))
+        require(
+            2 * folds <= groups, f"There are only {groups:,} {kind}. Use fewer blocks.", "folds"
+        )
     elif scheme in (Scheme.LEAVE_ONE_OUT, Scheme.LEAVE_GROUP_OUT):
-        folds = units
+        folds = groups
     elif scheme in (Scheme.HOLDOUT, Scheme.BOOTSTRAP):
         repeats = wanted.repeats or (1 if scheme is Scheme.HOLDOUT else 50)
     require(
@@ -151,8 +157,8 @@ def later_rows(dates: Floats, test_share: float, column: str) -> tuple[Ints, Int
 
 def kept_apart(problem: Problem, train: Ints, test: Ints) -> Ints:
     """The training rows whose subject, or whose copy, is not among the test rows."""
-    if problem.units is not None:
-        train = train[~np.isin(problem.units[train], problem.units[test])]
+    if problem.groups is not None:
+        train = train[~np.isin(problem.groups[train], problem.groups[test])]
     require(len(test), "No test row has a class. Choose other test rows.", "scheme")
     require(
         len(train),

@@ -81,8 +81,8 @@ def _estimate(evaluation: Evaluation, measured: Measured, measure: Measure) -> E
 
 def _spreads(evaluation: Evaluation, influence: Floats) -> list[MeanEstimate]:
     spreads = []
-    if evaluation.units is not None:
-        spreads.append(corrected_mean(group_deviations(influence, evaluation.units), 0))
+    if evaluation.groups is not None:
+        spreads.append(corrected_mean(group_deviations(influence, evaluation.groups), 0))
     if evaluation.design is not Design.ONE_SET and evaluation.splits is not None:
         by_split = group_deviations(influence, evaluation.splits)
         if len(by_split) > 1:

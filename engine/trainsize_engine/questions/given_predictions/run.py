@@ -93,7 +93,7 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         truth,
         rows,
         models,
-        units=compact(identity.subject_codes(group)[rows], len(usable))[0] if group else None,
+        groups=compact(identity.subject_codes(group)[rows], len(usable))[0] if group else None,
         has_subjects=group is not None,
         notes=tuple(notes),
     )

@@ -42,7 +42,7 @@ def measure_curves(
     most_rows = max(_MOST_VALUES // columns, named_rows, 5000)
     problem = make_problem(dataset, most_rows, settings.seed)
     require(
-        problem.unit_count > 1,
+        problem.group_count > 1,
         "All rows are of one subject, so none is left to test on. Choose another subject column.",
     )
     with workers.share(problem) as shared:

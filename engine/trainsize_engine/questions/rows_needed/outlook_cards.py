@@ -80,7 +80,7 @@ def _reaching(
         ]
     title = (
         f"{aim} takes from {soonest:,} to "
-        f"{'over ' * (latest is None)}{amount(curves, latest or int(forecast.sizes[-1]))}"
+        f"{'' if latest else 'over '}{amount(curves, latest or int(forecast.sizes[-1]))}"
     )
     sentences = [f"The likeliest figure is about {amount(curves, likely)}."]
     if cost is not None and likely > curves.rows:

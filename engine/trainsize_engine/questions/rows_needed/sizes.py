@@ -11,7 +11,7 @@ from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import ROUND
 from trainsize_engine.stats.scores import Scorer
 
-_FEWEST_UNITS = 10
+_FEWEST_GROUPS = 10
 _SMALLEST_SAMPLE = 20
 
 
@@ -36,7 +36,9 @@ def choose_sizes(problem: Problem, settings: CurveSettings, test_rows: int) -> I
     """Halve down from all the rows that are not tested on."""
     largest = len(problem) - test_rows
     # A sample cannot be smaller than the subjects in it.
-    unit_rows = 1.0 if problem.units is None else np.bincount(problem.units)[problem.units].mean()
+    group_rows = (
+        1.0 if problem.groups is None else np.bincount(problem.groups)[problem.groups].mean()
+    )
     if settings.sizes is not None:
         require(
             max(settings.sizes) <= largest,
@@ -45,16 +47,16 @@ def choose_sizes(problem: Problem, settings: CurveSettings, test_rows: int) -> I
             "sizes",
         )
         require(
-            min(settings.sizes) >= unit_rows / 2,
-            f"A subject has about {unit_rows:,.0f} rows and stays whole. Use larger sizes.",
+            min(settings.sizes) >= group_rows / 2,
+            f"A subject has about {group_rows:,.0f} rows and stays whole. Use larger sizes.",
             "sizes",
         )
         return np.unique(settings.sizes)
     typical_class = np.median(problem.class_counts[problem.class_counts > 0])
     rare_class = max(problem.class_counts.min(), typical_class / 25)
-    useful = max(2 * unit_rows * len(problem) / rare_class, min(largest / 400, 100))
+    useful = max(2 * group_rows * len(problem) / rare_class, min(largest / 400, 100))
     useful = min(useful, largest / 16)
-    smallest = max(min(_SMALLEST_SAMPLE, largest / 4), useful, min(2 * unit_rows, largest / 2), 1)
+    smallest = max(min(_SMALLEST_SAMPLE, largest / 4), useful, min(2 * group_rows, largest / 2), 1)
     halvings = int(np.log2(largest / smallest) + 1e-9)
     return np.unique(np.round(largest / 2 ** np.arange(halvings + 1)).astype(int))
 
@@ -68,9 +70,9 @@ def find_obstacle(problem: Problem, class_names: tuple[str, ...]) -> str | None:
             f"{words.count(int(problem.class_counts[second]), 'row')}. At least {SMALL_CLASS} in "
             "each of two classes are needed to score a model."
         )
-    if problem.unit_count < _FEWEST_UNITS:
+    if problem.group_count < _FEWEST_GROUPS:
         return (
-            f"There are only {words.count(problem.unit_count, 'subject')}. At least "
-            f"{_FEWEST_UNITS} are needed to see how a model does on new ones."
+            f"There are only {words.count(problem.group_count, 'subject')}. At least "
+            f"{_FEWEST_GROUPS} are needed to see how a model does on new ones."
         )
     return None

@@ -38,8 +38,8 @@ def split(problem: Problem, trial: Trial) -> tuple[Ints, Ints]:
     round_number, fold = divmod(trial.repeat, ROUND)
     ring = _ring(problem, trial.seed, round_number)
     start = ring.after(0, fold * len(problem) / ROUND) if fold else 0
-    middle = min(ring.after(start, trial.test_rows), start + ring.units - 1)
-    end = min(ring.after(middle, trial.size), start + ring.units)
+    middle = min(ring.after(start, trial.test_rows), start + ring.groups - 1)
+    end = min(ring.after(middle, trial.size), start + ring.groups)
     return ring.rows(middle, end), ring.rows(start, middle)
 
 
@@ -63,4 +63,4 @@ def run_trial(problem: Problem, trial: Trial) -> TrialScores:
 
 @lru_cache(maxsize=2)
 def _ring(problem: Problem, seed: int, round_number: int) -> Ring:
-    return shuffle_ring(problem.examples.labels, problem.units, stream(seed, round_number))
+    return shuffle_ring(problem.examples.labels, problem.groups, stream(seed, round_number))

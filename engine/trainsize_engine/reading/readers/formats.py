@@ -108,8 +108,8 @@ def _read_packed(
     inner = Source(chosen, sizes[chosen], lambda: pa.PythonFile(archive.open(chosen), "r"))
     reading = read_any(inner, options if is_alone else replace(options, sheet=None), True)
     raw = yield from part(reading, 0, 1)
-    others = f" The archive also has {words.names(n for n in names if n != chosen)}." * (
-        not is_alone
-    )
-    raw = replace(raw, notes=[Note(f"Read {words.quoted(chosen)}.{others}"), *raw.notes])
+    said = f"Read {words.quoted(chosen)}."
+    if not is_alone:
+        said += f" The archive also has {words.names(n for n in names if n != chosen)}."
+    raw = replace(raw, notes=[Note(said), *raw.notes])
     return raw if is_alone else replace(raw, sheets=names, sheet=chosen)
