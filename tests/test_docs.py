@@ -15,7 +15,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
-def test_every_command_runs(cli, tmp_path, monkeypatch):
+def inner_parts(found):
+    return [*found.get("runs", []), *found.get("models", {}).values()]
+
+
+def test_every_command_runs_and_gives_the_documented_keys(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     mixed(1500).to_csv("data.csv", index=False)
@@ -27,7 +31,18 @@ def test_every_command_runs(cli, tmp_path, monkeypatch):
     commands = re.findall(r"(?m)^    trainsize-cli (.*)", TEXT)
     assert len(commands) > 15
     for command in commands:
-        assert cli(*shlex.split(command)).strip(), command
+        arguments = shlex.split(command)
+        assert cli(*arguments).strip(), command
+        Path("sample (remaining rows).csv").unlink(missing_ok=True)
+        found = cli(*arguments, "--json")
+        present = {*found, *(key for inner in inner_parts(found) for key in inner)}
+        wanted = {"headline", "sentences"} if arguments[0] != "inspect" else set()
+        for words, keys in documented_keys():
+            if words[0] == arguments[0] and set(words) <= set(arguments):
+                wanted |= set(keys)
+        if len(found.get("models", "many")) == 1:
+            wanted -= {"verdict", "best", "tests", "differences"}
+        assert not wanted - present, command
     assert all(Path(name).exists() for name in ("sample.csv", "report.html"))
 
 
@@ -41,3 +56,11 @@ def test_links_and_named_files_exist():
         assert import_module(module).__doc__
     contents = (ROOT / "docs" / "README.md").read_text("utf-8")
     assert all(page.name in contents for page in PAGES if page.name != "README.md")
+
+
+def documented_keys():
+    """The manual's table of JSON keys, without the values that it lists in brackets."""
+    table = (ROOT / "docs" / "command-line.md").read_text("utf-8").partition("## JSON")[2]
+    for commands, keys in re.findall(r"(?m)^\| (`.*?) \| (.*) \|$", table):
+        for command in re.findall("`(.*?)`", commands):
+            yield command.split(), re.findall("`(.*?)`", re.sub(r"\(.*?\)", "", keys))

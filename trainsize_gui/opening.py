@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QApplication
 
 from trainsize_engine.reading.examples import Example
 from trainsize_engine.reading.loading import read_file, read_pasted
+from trainsize_engine.reading.readers.decoding import UnknownEncodingError
+from trainsize_engine.reading.table import ReadOptions
 from trainsize_engine.study.file import SUFFIX, is_study, open_study
 from trainsize_gui.recovery import discard, is_free, recover
 from trainsize_gui.studies import Studies
-from trainsize_gui.widgets.basics import Banner
+from trainsize_gui.widgets.basics import Actions, Banner
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.workspace import Opened, Workspace, fault_of
 
@@ -24,6 +26,7 @@ class Opener(QObject):
         self._banner, self._workspace, self._studies = banner, workspace, studies
         self.offer = Banner(closable=True)  # its own, so that no other message hides it
         self._recovering: Path | None = None
+        self._tried: Path | None = None
         workspace.loaded.connect(self._on_loaded)
 
     def choose_file(self) -> None:
@@ -31,12 +34,22 @@ class Opener(QObject):
         if path := ask_for_table(window, "Open a table or a study", folder, f" *{SUFFIX}"):
             self.open(path)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, options: ReadOptions | None = None) -> None:
         self._banner.hide()
+        self._tried = path
         if is_study(path):
             self._workspace.open_study(partial(open_study, path), path)
         else:
-            self._workspace.open_table(partial(read_file, path))
+            self._workspace.open_table(partial(read_file, path, options))
+
+    def remedies(self, error: BaseException) -> Actions:
+        """Other ways to open a file that was refused."""
+        if not (isinstance(error, UnknownEncodingError) and self._tried):
+            return {}
+        return {
+            text: partial(self.open, self._tried, ReadOptions(encoding=encoding))
+            for text, encoding in error.answers.items()
+        }
 
     def paste(self) -> None:
         self._banner.hide()
@@ -68,6 +81,7 @@ class Opener(QObject):
         self.offer.say(text, {"Recover it": take, "Discard it": drop})
 
     def _on_loaded(self, opened: Opened, is_checked: bool = False) -> None:
+        self._tried = None
         dataset, workspace = opened.study.dataset, self._workspace
         fault = fault_of(dataset) if dataset and opened.is_table and workspace.dataset else None
         if dataset and fault and not is_checked:

@@ -167,7 +167,7 @@ class Window(QMainWindow):
 
     def show_error(self, error: BaseException) -> None:
         self.notice.clear()
-        show_error(self.banner, error)
+        show_error(self.banner, error, self.opener.remedies(error))
 
     def on_uncaught(self, kind: object, error: BaseException, trace: object) -> None:
         self.show_error(error)

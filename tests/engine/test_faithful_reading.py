@@ -267,3 +267,16 @@ def test_an_error_of_the_parser_gets_a_sentence(monkeypatch):
         monkeypatch.setattr(delimited.arrow_csv, "read_csv", fail)
         with pytest.raises(InputError, match=r"^(?!.*secret).*CSV\.$"):
             table_of("a,b\n1,2\n")
+
+
+@pytest.mark.parametrize("version", [114, 117])
+def test_an_old_stata_file_names_no_encoding_either(tmp_path, version):
+    path = tmp_path / "t.dta"
+    pd.DataFrame({"town": ["Köln", "Zürich"]}).to_stata(path, write_index=False, version=version)
+    table = table_of(path)
+    assert table.column("town").level_names() == ["Köln", "Zürich"]
+    assert [note.asks for note in table.notes if note.asks] == ["encoding"]
+    path.write_bytes(path.read_bytes().replace("Köl".encode("cp1252"), "ťaž".encode("cp1250")))
+    with pytest.raises(InputError, match="spells this word right"):
+        table_of(path)
+    assert "ťažn" in table_of(path, encoding="cp1250").column("town").level_names()

@@ -1,7 +1,5 @@
 import gzip
 import io
-import re
-import zipfile
 from datetime import date, timedelta
 
 import numpy as np
@@ -14,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tables import CASES, contents, dataset_of, mixed, shared, table_of
+from tests.writers import WRITERS
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish, single_step
@@ -54,64 +53,7 @@ def random_frame(seed):
     return frame.assign(result=rng.choice(["yes", "no"], rows))
 
 
-def write_text(frame, path, rng):
-    separator = rng.choice([*",;\t|"])
-    text = frame.to_csv(
-        index=False,
-        sep=separator,
-        decimal=rng.choice([*".,"]) if separator != "," else ".",
-        na_rep=rng.choice(["", "?", "N/A", "#N/A", "NULL"]),
-        quoting=int(rng.integers(2)),
-        lineterminator=rng.choice(["\n", "\r\n"]),
-    )
-    text = "A title\n\n" * rng.integers(2) + text + "\nA note\n" * rng.integers(2)
-    path.write_bytes(text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
-
-
-def write_arff(frame, path, rng):
-    def spell(value):
-        return "?" if pd.isna(value) else "'" + re.sub(r"(['\\])", r"\\\1", str(value)) + "'"
-
-    lines = ["% made up", "@RELATION r"]
-    for name, column in frame.items():
-        is_date = isinstance(column.iloc[0], date)
-        nominal = "{" + ", ".join(map(spell, column.dropna().unique())) + "}"
-        kind = 'date "yyyy-MM-dd"' if is_date else "REAL" if column.dtype == float else nominal
-        lines.append(f"@attribute {name}\t{kind}")
-    lines.append("@data")
-    for row in frame.itertuples(index=False):
-        sparse = ", ".join(f"{at} {spell(value)}" for at, value in enumerate(row) if value != 0)
-        lines.append(f"{{{sparse}}}" if rng.integers(2) else ",".join(map(spell, row)))
-    path.write_text("\n".join(lines), "utf-8")
-
-
-def write_zip(frame, path, rng):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("folder/data.csv", frame.to_csv(index=False))
-        archive.writestr("__MACOSX/._data.csv", b"\0" * 9999)
-        archive.writestr("about.txt", "Made up.")
-
-
-def write_sheet(frame, path, rng):
-    frame.to_excel(path, index=False, startrow=rng.integers(4), startcol=rng.integers(3))
-
-
-WRITERS = {
-    "csv": write_text,
-    "xlsx": write_sheet,
-    "ods": write_sheet,
-    "arff": write_arff,
-    "parquet": lambda frame, path, rng: frame.to_parquet(path),
-    "sav": lambda frame, path, rng: pyreadstat.write_sav(frame, path),
-    "dta": lambda frame, path, rng: pyreadstat.write_dta(frame, path),
-    "csv.gz": lambda frame, path, rng: frame.to_csv(path, index=False),
-    "zip": write_zip,
-}
-
-
-@pytest.mark.parametrize(
-    "suffix", ["xlsx", "sav", "dta", "parquet", "arff", "csv.gz", "zip", "ods"]
-)
+@pytest.mark.parametrize("suffix", [suffix for suffix in WRITERS if suffix != "csv"])
 def test_a_file_that_is_cut_short_or_damaged_gets_a_message(tmp_path, suffix):
     path = tmp_path / f"t.{suffix}"
     WRITERS[suffix](mixed(300), path, stream(0))
@@ -232,7 +174,7 @@ def test_the_limit_on_unpacked_size(tmp_path, monkeypatch, suffix):
 
 def test_what_is_no_table_is_named(tmp_path):
     nested = io.BytesIO()
-    write_zip(mixed(9), nested, None)
+    WRITERS["zip"](mixed(9), nested, None)
     for data, cause in (
         (b"%PDF-1.7", "PDF"),
         (b"<html><table>", "web page"),

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QPushButton
 
 from tests.gui.conftest import card
 from tests.tables import mixed
@@ -112,3 +112,19 @@ def test_missing_libraries_get_their_install_command(monkeypatch):
     )
     monkeypatch.setattr(system.shutil, "which", lambda name: name == "apt-get")
     assert "apt-get install -y libxcb-icccm4 libxcb-keysyms1\n" in system.what_is_missing()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp1250", ["Plzeň", "Šťáhlavy", "Třebíč"]), ("cp932", ["太郎さん", "病気です", "健康な人"])],
+)
+def test_text_in_an_unusual_encoding_is_opened_by_choosing_a_spelling(user, encoding, names):
+    path = user.folder / "local.csv"
+    text = mixed(60).assign(town=names * 20).to_csv(index=False)
+    path.write_bytes(text.encode(encoding))
+    user.open(path)
+    assert user.window.workspace.dataset is None
+    user.look("unusual-encoding")
+    buttons = user.window.banner.findChildren(QPushButton)
+    user.press(next(b for b in buttons if b.text().split(" (")[0] in names))
+    assert set(user.window.workspace.dataset.table.column("town").level_names()) == set(names)

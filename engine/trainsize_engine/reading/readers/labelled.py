@@ -13,6 +13,7 @@ from trainsize_engine.core.jobs import Job
 from trainsize_engine.reading.grid import RawTable
 from trainsize_engine.reading.limits import check_shape
 from trainsize_engine.reading.readers.arrow_columns import as_cells
+from trainsize_engine.reading.readers.decoding import find_encoding
 from trainsize_engine.reading.readers.isolation import isolated
 from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.table import (
@@ -33,6 +34,7 @@ _TIME_FORMATS = (
     (r"%-?t[cC].*", 1000 * SECONDS_PER_DAY, "1960-01-01"),
     (r"%-?t?d.*", 1, "1960-01-01"),
 )
+_STATA_14 = rb"<stata_dta><header><release>1(1[89]|[2-9])"
 
 
 def read_spss(source: Source, options: ReadOptions) -> Job[RawTable]:
@@ -46,14 +48,22 @@ def read_stata(source: Source, options: ReadOptions) -> Job[RawTable]:
 def _load(reader: str, data: bytes, encoding: str | None) -> RawTable:
     import pyreadstat
 
-    read = getattr(pyreadstat, reader)
-    _, about = read(io.BytesIO(data), metadataonly=True, encoding=encoding, output_format="dict")
+    def read(encoding: str | None, **options: bool) -> Any:
+        function = getattr(pyreadstat, reader)
+        return function(io.BytesIO(data), encoding=encoding, output_format="dict", **options)
+
+    # Before Stata 14 a file named no encoding. Latin-1 gives its texts' bytes as they are.
+    is_unnamed = reader == "read_dta" and not encoding and not re.match(_STATA_14, data)
+    encoding = "latin1" if is_unnamed else encoding
+    _, about = read(encoding, metadataonly=True)
     check_shape(about.number_rows or 0, about.number_columns)
     # Codes that the file declares as missing arrive as gaps.
-    columns, about = read(
-        io.BytesIO(data), encoding=encoding, output_format="dict", disable_datetime_conversion=True
-    )
+    columns, about = read(encoding, disable_datetime_conversion=True)
     notes = [Note("Values that the file declares as missing count as missing.")]
+    if is_unnamed and not (texts := _texts(columns, about)).isascii():
+        encoding, question = find_encoding(texts.encode("latin1"))
+        columns, about = read(encoding, disable_datetime_conversion=True)
+        notes += question
     cells, declared, labelled, partly = [], set(), [], []
     for at, (name, values) in enumerate(columns.items()):
         column = pa.array(values, from_pandas=True)
@@ -92,6 +102,12 @@ def _load(reader: str, data: bytes, encoding: str | None) -> RawTable:
             Note(f"Only some values have labels, so the numbers stay, in {words.listed(partly)}.")
         )
     return RawTable(list(columns), cells, notes, declared=declared, decimal=".")
+
+
+def _texts(columns: dict[str, Any], about: Any) -> str:
+    worded = (columns[n] for n, kind in about.readstat_variable_types.items() if kind == "string")
+    groups = [columns, *worded, *(labels.values() for labels in about.value_labels.values())]
+    return "\n".join(dict.fromkeys(text for group in groups for text in group if text))
 
 
 def _time_cells(name: str, column: pa.Array, shown_as: str) -> tuple[Cells, list[Note]] | None:
