@@ -58,3 +58,12 @@ def study(workers, tmp_path_factory):
     path = tmp_path_factory.mktemp("study") / "my table's rows.csv"
     awkward_frame().to_csv(path, index=False)
     return every_kind(path, workers)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(frame, name="t.csv"):
+        frame.to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return save

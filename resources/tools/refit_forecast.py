@@ -9,18 +9,19 @@ size, score, sd, train and truth. The result replaces trainsize_resources/foreca
 import json
 import sys
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from quantile_network import BATCH, as_lists, fit_network
 from trainsize_engine.core.arrays import Flags, Floats, Ints, stream
 from trainsize_engine.questions.forecast import extrapolation as forecast
-from trainsize_engine.questions.forecast.extrapolation import CALIBRATED, QUANTILES, TIMES, Layers
+from trainsize_engine.questions.forecast.extrapolation import CALIBRATED, QUANTILES, TIMES
+from trainsize_engine.stats.network import Layers
 from trainsize_resources import resource
 
-FOLDS, HIDDEN, EPOCHS, BATCH, DECAY = 5, (32, 24), 12, 256, 0.05
+FOLDS, HIDDEN, EPOCHS, DECAY = 5, (32, 24), 12, 0.05
 COVERAGE = QUANTILES[-1] - QUANTILES[0]
 CREDIT = "Fitted to LCDB 1.0 by Mohr, Viering, Loog and van Rijn (MIT licence)."
 
@@ -82,43 +83,21 @@ def cut_curves(folder: Path) -> Cuts:
     return Cuts(*(np.array(column) for column in zip(*rows, strict=True)))
 
 
-def fit_network(cuts: Cuts, among: Flags, seed: int) -> Layers:
-    """Adam on the quantile loss. Large families count for less, so that none dominates."""
-    rng = stream(seed)
-    features = cuts.features[among].astype(np.float32)
+def fit_to(cuts: Cuts, among: Flags, seed: int) -> Layers:
+    """Large families count for less, so that none dominates."""
     target = ((cuts.truth - cuts.level[:, None]) / cuts.scale[:, None])[among]
     weight = (np.sqrt(cuts.scale / np.bincount(cuts.family)[cuts.family]))[among]
-    weight = np.tile(~np.isnan(target) * (weight / weight.mean())[:, None], len(QUANTILES)).astype(
-        np.float32
-    )
-    target, quantile = (
+    weights = np.where(np.isnan(target), 0, (weight / weight.mean())[:, None])
+    return fit_network(
+        cuts.features[among],
         np.tile(np.nan_to_num(target), len(QUANTILES)),
+        np.tile(weights, len(QUANTILES)),
         np.repeat(QUANTILES, len(TIMES)),
+        hidden=HIDDEN,
+        steps=EPOCHS * len(target) // BATCH,
+        decay=DECAY,
+        rng=stream(seed),
     )
-    values = [
-        part.astype(np.float32)
-        for inputs, outputs in pairwise([features.shape[1], *HIDDEN, len(quantile)])
-        for part in (rng.normal(0, 0.6 / np.sqrt(inputs), (inputs, outputs)), np.zeros(outputs))
-    ]
-    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
-    steps = EPOCHS * len(features) // BATCH
-    for step in range(steps):
-        batch = rng.integers(len(features), size=BATCH)
-        seen = [features[batch]]
-        for weights, bias in zip(values[:-2:2], values[1:-2:2], strict=True):
-            seen.append(np.tanh(seen[-1] @ weights + bias))
-        is_above = seen[-1] @ values[-2] + values[-1] > target[batch]
-        slope = ((is_above - quantile) * weight[batch] / BATCH).astype(np.float32)
-        slopes: list[Floats] = []
-        for layer in reversed(range(len(seen))):
-            slopes[:0] = seen[layer].T @ slope, slope.sum(axis=0)
-            slope = slope @ values[2 * layer].T * (1 - seen[layer] ** 2)
-        rate = 0.01 * min((step + 1) / 100, 1 - step / steps)
-        for value, own, mean, square in zip(values, slopes, means, squares, strict=True):
-            mean += 0.1 * (own - mean)
-            square += 0.01 * (own * own - square)
-            value -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * value * (value.ndim > 1))
-    return list(zip(values[::2], values[1::2], strict=True))
 
 
 def find_widening(cuts: Cuts, answers: Floats, among: Flags) -> Floats:
@@ -141,8 +120,8 @@ def main() -> None:
     answers = np.empty((len(fold), len(QUANTILES), len(TIMES)))
     scores = np.empty_like(answers)
     for held in range(FOLDS):
-        networks = [fit_network(cuts, fold != held, 10 * held + seed) for seed in range(2)]
-        answers[fold == held] = forecast.apply(networks, cuts.features[fold == held])
+        networks = [fit_to(cuts, fold != held, 10 * held + seed) for seed in range(2)]
+        answers[fold == held] = forecast.answers_of(networks, cuts.features[fold == held])
     for held in range(FOLDS):
         own, widening = fold == held, find_widening(cuts, answers, fold != held)[cuts.metric, None]
         scores[own] = forecast.as_scores(
@@ -170,13 +149,11 @@ def main() -> None:
                 )
 
     everything = np.ones(len(fold), bool)
-    networks = [fit_network(cuts, everything, 100 + seed) for seed in range(4)]
+    networks = [fit_to(cuts, everything, 100 + seed) for seed in range(4)]
     stored = {
         "credit": CREDIT,
         "widening": find_widening(cuts, answers, everything).round(3).tolist(),
-        "networks": [
-            [[v.astype(float).round(4).tolist() for v in layer] for layer in n] for n in networks
-        ],
+        "networks": as_lists(networks),
     }
     resource("forecast.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n", "utf-8")
 

@@ -16,12 +16,13 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 ESTIMATORS = {
     "boosting": lambda: HistGradientBoostingClassifier(random_state=0),
     "logistic": lambda: LogisticRegression(max_iter=1000),
+    "additive": lambda: LogisticRegression(max_iter=1000),
     "knn": lambda: KNeighborsClassifier(20),
     "naive-bayes": GaussianNB,
     "tree": lambda: DecisionTreeClassifier(min_samples_leaf=5, random_state=0),
@@ -30,6 +31,8 @@ ESTIMATORS = {
 
 def pipeline(name):
     numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    if name == "additive":
+        numbers.steps.append(("curves", SplineTransformer(n_knots=4)))
     categories = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=64)
     prepare = ColumnTransformer(
         [
@@ -89,4 +92,4 @@ if __name__ == "__main__":
         pairs = [(train[:size], test) for train, test in whole for size in halved]
     else:
         pairs = list(StratifiedKFold(10, shuffle=True, random_state=0).split(frame, y))
-    print([scores(name, frame, y, pairs, score) for name in list(ESTIMATORS)[:4]])
+    print([scores(name, frame, y, pairs, score) for name in list(ESTIMATORS)[:3]])

@@ -21,9 +21,10 @@ from tests.tables import SHARED, dataset_of, frame_of, mixed
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.questions.rows_needed.advice import advise
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
-from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
+from trainsize_engine.questions.rows_needed.verdict import Verdict
 
 
 def shared_tables():
@@ -91,12 +92,13 @@ def one_repeat(inputs, labels, groups, models, sizes, metric, seed):
     return scores
 
 
-def check(dataset, curves, answer):
+def check(dataset, curves, advice):
     inputs, labels = frame_of(dataset)
     groups = dataset.groups[dataset.used_rows] if dataset.subjects else None
     top = int(0.8 * len(labels))
-    is_enough = answer.verdict is Verdict.ENOUGH
-    sizes = [max(answer.rows // 3, 10), answer.rows, top] if is_enough else [top // 2, top]
+    is_enough = advice.verdict is Verdict.ENOUGH
+    rows = advice.need and min(advice.need.rows, top)
+    sizes = [max(rows // 3, 10), rows, top] if is_enough else [top // 2, top]
     models = list(curves.by_model) if top < 40_000 else ["boosting", "logistic"]
     repeats = Parallel(n_jobs=-1)(
         delayed(one_repeat)(inputs, labels, groups, models, sizes, curves.metric, 1000 + seed)
@@ -106,9 +108,9 @@ def check(dataset, curves, answer):
         best = 100 * np.nanmax(np.nanmean(repeats, axis=0), axis=0)
     losses = best[-1] - best[:-1]
     if is_enough:
-        right = losses[1] <= 1.5 and (losses[0] > 0.5 or answer.rows < 300)
-        return right, f"{answer.rows:,} rows lose {losses[1]:.2f}, a third {losses[0]:.2f}"
-    right = losses[0] > 0 if answer.verdict is Verdict.MORE_HELPS else None
+        right = losses[1] <= 1.5 and (losses[0] > 0.5 or rows < 300)
+        return right, f"{rows:,} rows lose {losses[1]:.2f}, a third {losses[0]:.2f}"
+    right = losses[0] > 0 if advice.verdict is Verdict.MORE_HELPS else None
     return right, f"the last doubling gained {losses[0]:.2f}"
 
 
@@ -124,13 +126,14 @@ def main():
             for name, dataset in tables:
                 start = time.perf_counter()
                 curves = finish(measure_curves(dataset, CurveSettings(), workers))
-                seconds, answer = time.perf_counter() - start, judge(curves)
-                right, detail = check(dataset, curves, answer)
+                seconds, advice = time.perf_counter() - start, advise(curves)
+                answer = advice.measured
+                right, detail = check(dataset, curves, advice)
                 outcomes.append(right)
                 mark = "no claim" if right is None else "right" if right else "WRONG"
                 gain = f"gain {100 * answer.gain.mean:.2f} ± {100 * answer.gain.error:.2f}"
                 print(
-                    f"{name}: {answer.verdict} ({curves.metric}, {answer.model}, {gain}, "
+                    f"{name}: {advice.verdict} ({curves.metric}, {answer.model}, {gain}, "
                     f"{answer.repeats} repeats, {seconds:.1f} s); {detail}: {mark}",
                     flush=True,
                 )

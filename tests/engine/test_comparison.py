@@ -29,15 +29,6 @@ NEAREST = ("--models", "knn:neighbours=1", "--scheme", "leave-one-out", "--json"
 PREPARATIONS = ("plain", "oversample", "undersample", "smote", "noise=0.2", "tune", "smote+tune")
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(frame, name="t.csv"):
-        frame.to_csv(tmp_path / name, index=False)
-        return tmp_path / name
-
-    return save
-
-
 def values(found, model=None):
     own = found["models"][model or next(iter(found["models"]))]
     return {name: metric["value"] for name, metric in own["metrics"].items()} | own

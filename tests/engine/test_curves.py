@@ -10,16 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import isotonic_regression
 
+from tests.cards import cards_of
 from tests.tables import dataset_of, mixed
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.execution.workers import Failure
 from trainsize_engine.features.problem import make_problem
+from trainsize_engine.questions.representative_size import SweepSettings, sweep
 from trainsize_engine.questions.rows_needed import measuring
-from trainsize_engine.questions.rows_needed.cards import curves_headline
+from trainsize_engine.questions.rows_needed.advice import advise
 from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
+from trainsize_engine.questions.rows_needed.run import Sizing
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import Trial, run_trial, split
 from trainsize_engine.questions.rows_needed.verdict import judge
@@ -32,6 +35,11 @@ QUICK = CurveSettings(models=("logistic", "naive-bayes"))
 
 def measure(content, workers, settings=QUICK, earlier=None):
     return finish(measure_curves(dataset_of(content), settings, workers, earlier))
+
+
+def said(curves):
+    swept = finish(sweep(dataset_of(mixed(50)), SweepSettings(simulate=False)))
+    return " ".join(cards_of(Sizing(swept, curves))[0].sentences)
 
 
 def made_curves(scores, noise=0.001):
@@ -64,7 +72,7 @@ def made_curves(scores, noise=0.001):
 )
 def test_verdicts(scores, noise, verdict, rows):
     answer = judge(made_curves(scores, noise))
-    assert (answer.verdict, answer.recommended) == (verdict, rows)
+    assert (answer.verdict, answer.rows if verdict == "enough" else None) == (verdict, rows)
     assert answer.likely[0] <= answer.rows <= answer.likely[1]
 
 
@@ -84,13 +92,14 @@ def test_a_large_easy_table_has_enough_in_any_order_of_rows(workers):
     ("example", "verdict"), [("subscribers", "enough"), ("pilot", "more-helps")]
 )
 def test_the_examples_are_what_they_claim(workers, example, verdict):
-    assert judge(measure(EXAMPLES[example].text(), workers, CurveSettings())).verdict == verdict
+    assert advise(measure(EXAMPLES[example].text(), workers, CurveSettings())).verdict == verdict
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_pure_noise_gives_no_row_count(workers, seed):
     curves = measure(mixed(600, seed, strength=0, rare=0.2 * (seed % 2)), workers)
-    assert judge(curves).verdict in ("no-signal", "cannot-tell")
+    assert advise(curves).verdict in ("no-signal", "cannot-tell")
+    assert advise(curves).need is None
 
 
 def test_subjects_cannot_be_learnt_by_heart(workers):
@@ -105,7 +114,7 @@ def test_subjects_cannot_be_learnt_by_heart(workers):
 def test_a_class_too_small_to_score_gives_no_verdict(workers):
     curves = measure(mixed(300, rare=0.02), workers)
     assert judge(curves).verdict == "cannot-tell"
-    assert "only 6 rows" in curves_headline(curves, None).sentences[0]
+    assert "only 6 rows" in said(curves)
 
 
 def test_samples_are_nested_and_never_meet_the_test_rows():
@@ -148,9 +157,7 @@ def test_a_very_large_table_stops_growing_once_flat(workers, monkeypatch):
     curves = measure(mixed(60_000), workers)
     assert curves.levelled_off
     assert judge(curves).largest < 30_000
-    assert (
-        "training stopped at" in curves_headline(replace(curves, complete=True), None).sentences[-1]
-    )
+    assert "training stopped at" in said(curves)
 
 
 def fail_for_logistic(problem, trial):
@@ -163,7 +170,7 @@ def test_one_failed_model_does_not_lose_the_others(workers, monkeypatch):
     monkeypatch.setattr(measuring, "run_trial", fail_for_logistic)
     curves = measure(mixed(500), workers, replace(QUICK, repeats=5))
     assert judge(curves).best_model == "naive-bayes"
-    assert "the matrix is singular" in curves_headline(curves, None).sentences[-1]
+    assert "the matrix is singular" in said(curves)
 
 
 def die(data, task):
@@ -201,7 +208,4 @@ def test_fits_that_did_not_converge_are_reported_also_when_reused(workers, monke
     settings = replace(QUICK, sizes=(50, 200), repeats=3)
     first = measure(mixed(300), workers, settings)
     for curves in (first, measure(mixed(300), workers, settings, first)):
-        assert (
-            "Logistic regression did not converge in 3 fits"
-            in curves_headline(curves, None).sentences[-1]
-        )
+        assert "Logistic regression did not converge in 3 fits" in said(curves)

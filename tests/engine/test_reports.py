@@ -78,7 +78,7 @@ def test_parts_can_be_left_out_and_rows_added(study):
     )
     assert [card.key for card in report.data] == ["rows"]
     assert [[card.key for card in s.cards] for s in report.sections] == [
-        ["headline", "outlook", "curves", "cost"]
+        ["headline", "outlook", "curves", "gains", "cost", "grant", "models", "sweep-columns"]
     ]
 
 

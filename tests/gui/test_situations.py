@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QApplication
+
 from tests.gui.conftest import card
 from tests.tables import mixed
 
@@ -13,18 +15,22 @@ def situation(user, title, part=None):
 
 def test_a_pilot_is_forecast_and_priced(user):
     user.press(user.window.start.examples["pilot"])
-    tab = situation(user, "I have a pilot")
+    tab = situation(user, "I have a data set or a pilot")
     user.tick_only(tab.form.field("curves.models"), "logistic")
-    user.press("What would more rows buy?")
-    assert "Doubling the rows is likely to gain" in card(tab).sentences[1]
+    user.press("How many rows do I need?")
+    user.look("pilot")
+    assert card(tab).title.startswith("Collect about")
+    assert card(tab, "gains").sentences[1].startswith("Doubling 240 rows should add")
     ahead = card(tab, "curves").chart.series[-1]
-    assert (ahead.x[-1], ahead.low is not None) == (16 * 192, True)
+    assert (ahead.x[0], ahead.x[-1], ahead.low[0]) == (240, 64 * 240, ahead.high[0])
+    user.copy(tab.cards.views["grant"], "Copy text")
+    assert card(tab).title.removeprefix("Collect ") in QApplication.clipboard().text()
     user.type(tab.form.field("goal.wanted"), f"{ahead.y[2]:.0%}")
     assert " takes from " in card(tab, "outlook").title
     user.type(tab.form.field("goal.cost_per_row"), "25")
     assert card(tab, "cost").table.rows[-1][-1].value > 0
     user.type(tab.form.field("goal.wanted"), "99.9%")
-    assert card(tab, "outlook").title.endswith("not likely within 16 times your rows")
+    assert card(tab, "outlook").title.endswith("not likely within 15,360 rows")
     assert not tab.status.text()
 
 

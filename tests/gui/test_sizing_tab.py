@@ -24,7 +24,7 @@ def test_from_a_file_to_the_answer_and_its_saved_plot(user):
     tab = user.window.sizing
     assert tab.isVisible()
     assert card(tab).title.startswith("About ")
-    assert len(card(tab).table.rows) == 3
+    assert len(card(tab, "models").table.rows) == 3
     assert {mark.label.split()[0] for mark in card(tab, "sweep").chart.marks} >= {
         "coverage:",
         "representative",
@@ -38,7 +38,7 @@ def test_from_a_file_to_the_answer_and_its_saved_plot(user):
     numbers = user.will_save("curves.csv")
     user.press(view.save_button)
     rows = list(csv.DictReader(numbers.read_text("utf-8-sig").splitlines()))
-    assert float(rows[0]["Accuracy"]) == view.card.chart.series[0].y[0]
+    assert float(rows[0]["AUC"]) == view.card.chart.series[0].y[0]
 
     chart = view.card.chart
     x, y = view.chart._pixels(chart.x.place(chart.series[0].x), chart.series[0].y)
@@ -77,7 +77,7 @@ def test_without_a_target_several_thresholds_are_drawn_together(user):
     tab = user.window.sizing
     user.type(tab.form.field("sweep.outlier_thresholds"), "0, 1 in 500")
     user.press(ASK)
-    assert "represent this data fairly" in card(tab).title
+    assert "rows would represent 4 columns fairly" in card(tab).title
     assert [s.label for s in card(tab, "sweep").chart.series if s.named] == ["λ = 0", "λ = 0.002"]
 
 

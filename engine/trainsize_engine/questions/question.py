@@ -122,8 +122,8 @@ def metric_setting(quick: bool = False) -> Metric | None:
         "metric",
         None,
         "Judge models by",
-        "Accuracy suits classes of similar size. Where one class is rare, guessing the other "
-        "already scores well, and ranking quality (AUC) is used instead.",
+        "Accuracy suits classes of similar size. Ranking quality (AUC) is steadier on a small "
+        "table, and is not flattered where one class is rare.",
         choices=METRIC_CHOICES,
         unset="What suits my classes",
         quick=quick,

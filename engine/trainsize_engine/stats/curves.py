@@ -18,14 +18,14 @@ def smooth(scores: Floats) -> Floats:
     return fitted
 
 
-def score_at(scores: Floats, sizes: Ints, rows: float) -> Floats:
+def score_at(scores: Floats, sizes: Floats | Ints, rows: float) -> Floats:
     """Interpolate along the last axis, linearly in the logarithm of the size."""
     place = float(np.interp(np.log(rows), np.log(sizes), np.arange(len(sizes))))
     low, high = int(place), min(int(place) + 1, len(sizes) - 1)
     return scores[..., low] + (place - low) * (scores[..., high] - scores[..., low])
 
 
-def size_reaching(smoothed: Floats, sizes: Ints, wanted: Floats) -> Floats:
+def size_reaching(smoothed: Floats, sizes: Floats | Ints, wanted: Floats) -> Floats:
     """Where non-decreasing curves first reach `wanted`; infinite if they never do."""
     above = np.minimum((smoothed < wanted[..., None]).sum(axis=-1), len(sizes) - 1)
     below = np.maximum(above - 1, 0)

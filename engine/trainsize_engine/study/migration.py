@@ -63,6 +63,8 @@ def migrated(node: Any, fetch: Fetch) -> Any:
                 return tree | {"text": text, "example": match[2]}
         case "SizingSettings":
             return tree | {"goal": tree["goal"] or {}, "pilot": tree["goal"] is not None}
+        case "Sizing":
+            del tree["outlook"]
         case "ScoresSettings":
             return tree | {"rows_are": "data-sets"}
         case "Predicted":

@@ -3,15 +3,7 @@
 from collections.abc import Iterable
 
 from trainsize_engine.core.jobs import single_step
-from trainsize_engine.questions.forecast.cards import (
-    FORECAST_LIMIT,
-    FORECAST_METHOD,
-    doubling_sentence,
-    forecast_headers,
-    forecast_line,
-    forecast_series,
-    forecasts_cards,
-)
+from trainsize_engine.questions.forecast.cards import FORECAST_LIMIT, forecasts_cards
 from trainsize_engine.questions.forecast.extrapolation import (
     TIMES,
     Forecast,
@@ -21,22 +13,10 @@ from trainsize_engine.questions.forecast.extrapolation import (
 from trainsize_engine.questions.forecast.run import Forecasts, ForecastSettings, forecast_table
 from trainsize_engine.questions.question import Question, Summary
 
-__all__ = [
-    "FORECAST_LIMIT",
-    "FORECAST_METHOD",
-    "TIMES",
-    "Forecast",
-    "can_forecast",
-    "doubling_sentence",
-    "forecast",
-    "forecast_headers",
-    "forecast_line",
-    "forecast_series",
-    "forecast_summary",
-]
+__all__ = ["FORECAST_LIMIT", "TIMES", "can_forecast", "forecast"]
 
 
-def forecast_summary(forecast: Forecast, times: Iterable[float], name: str | None) -> list[Summary]:
+def _lines(forecast: Forecast, times: Iterable[float], name: str | None) -> list[Summary]:
     return [
         {"curve": name, "times": int(each) if each % 1 == 0 else each}
         | dict(zip(("score", "low", "high"), forecast.at(each), strict=True))
@@ -45,7 +25,7 @@ def forecast_summary(forecast: Forecast, times: Iterable[float], name: str | Non
 
 
 def _summary(result: Forecasts) -> Summary:
-    lines = (forecast_summary(c.forecast, result.settings.times, c.name) for c in result.curves)
+    lines = (_lines(c.forecast, result.settings.times, c.name) for c in result.curves)
     return {"forecasts": [line for own in lines for line in own]}
 
 

@@ -9,7 +9,7 @@ from trainsize_engine.questions.forecast.extrapolation import Forecast
 from trainsize_engine.questions.forecast.run import Forecasts
 from trainsize_engine.stats.measures import Metric
 
-FORECAST_METHOD = (
+_METHOD = (
     "The forecast comes from small networks fitted by quantile loss to learning curves of LCDB 1.0 "
     "(Mohr, Viering, Loog and van Rijn). On data sets that they had not seen, the band held 90% "
     "of the true scores. Only accuracy and AUC have such a band."
@@ -20,7 +20,7 @@ FORECAST_LIMIT = (
 )
 
 
-def forecast_series(forecast: Forecast, colour: str, named: bool = True) -> Series:
+def _series(forecast: Forecast, colour: str, named: bool = True) -> Series:
     label = "Forecast" + (", 90% band" if forecast.low is not None else "")
     return Series(
         label,
@@ -34,7 +34,7 @@ def forecast_series(forecast: Forecast, colour: str, named: bool = True) -> Seri
     )
 
 
-def doubling_sentence(forecast: Forecast, metric: Metric) -> str:
+def _doubling(forecast: Forecast, metric: Metric) -> str:
     score, low, high = forecast.at(2)
     band = (
         ""
@@ -53,15 +53,15 @@ def forecasts_cards(result: Forecasts) -> list[Card]:
     for curve, colour in zip(result.curves, PALETTE, strict=False):
         series += [
             Series(curve.name or "Measured", curve.sizes, curve.scores, colour, Style.JOINED_DOTS),
-            forecast_series(curve.forecast, colour, named=len(result.curves) == 1),
+            _series(curve.forecast, colour, named=len(result.curves) == 1),
         ]
     rows = tuple(
-        (curve.name or "", *forecast_line(curve.forecast, times, metric))
+        (curve.name or "", *_line(curve.forecast, times, metric))
         for curve in result.curves
         for times in result.settings.times
     )
-    sentences = (doubling_sentence(first, metric),) if len(result.curves) == 1 else ()
-    table = CardTable(("Curve", *forecast_headers(first, metric)), rows)
+    sentences = (_doubling(first, metric),) if len(result.curves) == 1 else ()
+    table = CardTable(("Curve", *_headers(first, metric)), rows)
     chart = Chart(Axis("Training rows", log=True), score_axis(metric), tuple(series))
     return [
         Card(
@@ -69,7 +69,7 @@ def forecasts_cards(result: Forecasts) -> list[Card]:
             "What more rows would buy",
             sentences,
             table=table,
-            method=FORECAST_METHOD,
+            method=_METHOD,
             limits=(FORECAST_LIMIT,),
             is_headline=True,
             sources=("lcdb",),
@@ -78,11 +78,11 @@ def forecasts_cards(result: Forecasts) -> list[Card]:
     ]
 
 
-def forecast_headers(forecast: Forecast, metric: Metric) -> tuple[str, ...]:
+def _headers(forecast: Forecast, metric: Metric) -> tuple[str, ...]:
     band = () if forecast.low is None else ("90% from", "to")
     return "Times", "Training rows", f"Likely {NAMES[metric]}", *band
 
 
-def forecast_line(forecast: Forecast, times: float, metric: Metric) -> tuple[Cell, ...]:
+def _line(forecast: Forecast, times: float, metric: Metric) -> tuple[Cell, ...]:
     scores = (score_cell(metric, score) for score in forecast.at(times) if score is not None)
     return decimal(times, int(times % 1 > 0)), whole(times * forecast.largest), *scores

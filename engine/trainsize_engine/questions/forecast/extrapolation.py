@@ -16,6 +16,7 @@ from trainsize_engine.core.errors import require
 from trainsize_engine.core.stored import stored
 from trainsize_engine.stats.curves import smooth
 from trainsize_engine.stats.measures import Metric
+from trainsize_engine.stats.network import Layers, apply, read_networks
 from trainsize_resources import resource
 
 TIMES: Ints = np.array([1, 2, 4, 8, 16])
@@ -24,8 +25,6 @@ CALIBRATED = (Metric.ACCURACY, Metric.AUC)
 FEWEST_POINTS = 3
 _LAGS = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6])  # doublings back from the largest size
 _EXPONENTS = np.geomspace(0.02, 3, 40)
-
-Layers = list[tuple[Floats, Floats]]
 
 
 @stored("largest middle low high", eq=False)
@@ -113,15 +112,9 @@ def shape_of(
     return Shape(np.concatenate([np.arcsinh(sized / scale), plain]), level, scale)
 
 
-def apply(networks: list[Layers], features: Floats) -> Floats:
-    """The networks' mean answer, by quantile and by multiple, for each row of features."""
-    answers = []
-    for layers in networks:
-        values = features
-        for weights, bias in layers[:-1]:
-            values = np.tanh(values @ weights + bias)
-        answers.append(values @ layers[-1][0] + layers[-1][1])
-    return np.sort(np.mean(answers, axis=0).reshape(-1, len(QUANTILES), len(TIMES)), axis=1)
+def answers_of(networks: list[Layers], features: Floats) -> Floats:
+    """Shape (rows of features, quantiles, multiples)."""
+    return np.sort(apply(networks, features).reshape(-1, len(QUANTILES), len(TIMES)), axis=1)
 
 
 def as_scores(answers: Floats, level: Floats, scale: Floats, widening: Floats) -> Floats:
@@ -153,7 +146,7 @@ def forecast(
     networks, widening = _fitted()
     is_auc = metric is Metric.AUC
     shape = shape_of(sizes, scores, spread, train, is_auc)
-    answers = apply(networks, shape.features[None])
+    answers = answers_of(networks, shape.features[None])
     low, middle, high = as_scores(
         answers, np.array([shape.level]), np.array([shape.scale]), widening[int(is_auc)]
     )[0]
@@ -166,5 +159,4 @@ def forecast(
 @cache
 def _fitted() -> tuple[list[Layers], Floats]:
     stored = json.loads(resource("forecast.json").read_text("utf-8"))
-    networks = [[(np.array(w), np.array(b)) for w, b in layers] for layers in stored["networks"]]
-    return networks, np.array(stored["widening"])
+    return read_networks(stored["networks"]), np.array(stored["widening"])

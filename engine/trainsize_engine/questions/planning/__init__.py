@@ -14,7 +14,7 @@ from trainsize_engine.questions.planning.calculators import (
 from trainsize_engine.questions.planning.cards import plan_cards
 from trainsize_engine.questions.question import AnyQuestion, Question
 
-__all__ = ["ModelPlan"]
+__all__ = ["ModelPlan", "calculate"]
 
 
 def _calculator(name: str, defaults: PlanSettings, part: str, help: str) -> AnyQuestion:

@@ -2,6 +2,7 @@
 
 from trainsize_engine.questions.question import Question, Summary
 from trainsize_engine.questions.representative_size.cards import (
+    columns_cards,
     rounded_size,
     sweep_card,
     sweep_cards,
@@ -31,6 +32,7 @@ __all__ = [
     "SweepSettings",
     "SweepVerdict",
     "cell_of_rows",
+    "columns_cards",
     "coverage_size",
     "geometric_sizes",
     "least_size",
@@ -47,7 +49,11 @@ __all__ = [
 
 def sweep_summary(result: Sweep) -> Summary:
     first, *others = (_curve_summary(result, curve) for curve in result.curves)
-    return first | {"columns": result.columns} | ({"other_thresholds": others} if others else {})
+    return (
+        first
+        | {"columns": result.columns, "sizes_by_column": result.sizes_by_column}
+        | ({"other_thresholds": others} if others else {})
+    )
 
 
 def _curve_summary(sweep: Sweep, curve: SweepCurve) -> Summary:

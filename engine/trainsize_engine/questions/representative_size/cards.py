@@ -26,7 +26,7 @@ def sweep_cards(sweep: Sweep) -> list[Card]:
     if sweep.target is None:
         sentences.append("Choose a column to predict to learn how many rows a model needs.")
     headline = Card("headline", _title(sweep), tuple(sentences), is_headline=True)
-    return [headline, sweep_card(sweep, "How samples settle as they grow")]
+    return [headline, sweep_card(sweep, "How samples settle as they grow"), *columns_cards(sweep)]
 
 
 def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
@@ -34,19 +34,9 @@ def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
     if main.size is None:
         sentences = [_why_no_answer(sweep)]
     else:
-        assert main.plateau_size is not None and main.coverage_size is not None
-        sentences = [
-            f"Without any model: samples vary in a steady way from "
-            f"{rounded_size(main.plateau_size):,} rows on (the plateau), and meet the combinations "
-            f"of {1 - UNSEEN_SHARE:.0%} of rows from {rounded_size(main.coverage_size):,} on "
-            "(coverage). The larger is the representative size.",
-            f"Based on {words.names(sweep.columns)}.",
-        ]
+        sentences = [f"Without any model, and based on {words.names(sweep.columns)}."]
     if main.verdict is SweepVerdict.NOT_SETTLED:
-        sentences.append(
-            f"Your {main.cells.rows:,} rows fall short of it. Fewer columns or ranges, a wider "
-            "tolerance, or ignoring more rare cases would lower it."
-        )
+        sentences.append(_already(sweep))
     drawn = [curve for curve in sweep.curves if curve.size is not None]
     return Card(
         "sweep",
@@ -63,12 +53,41 @@ def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
     )
 
 
+def columns_cards(sweep: Sweep) -> list[Card]:
+    """The size for each column added, where there are several."""
+    sizes, held = sweep.sizes_by_column, sweep.main.cells.rows
+    if len(sizes) < 2:
+        return []
+    rows = tuple(
+        (
+            f"+ {name}" if at else name,
+            whole(rounded_size(size)) if size else "cannot tell",
+            "yes" if size and size <= held else "no" if size else "",
+        )
+        for at, (name, size) in enumerate(zip(sweep.columns, sizes, strict=True))
+    )
+    why = "The representative size is a fact about the chosen columns: a finer picture takes more."
+    table = CardTable(("Columns", "Representative size", f"Are your {held:,} enough?"), rows)
+    return [Card("sweep-columns", "The representative size, column by column", (why,), table=table)]
+
+
+def _already(sweep: Sweep) -> str:
+    """What the rows at hand represent, where they fall short of all the columns."""
+    held = sweep.main.cells.rows
+    met = [at for at, size in enumerate(sweep.sizes_by_column) if size and size <= held]
+    if met:
+        return f"Your {held:,} rows already represent {words.names(sweep.columns[: met[-1] + 1])}."
+    return f"Your {held:,} rows fall short of it. Fewer columns or ranges would lower it."
+
+
 def _title(sweep: Sweep) -> str:
     if sweep.main.size is None:
         return "No representative size can be given"
-    verb = "represent" if sweep.main.verdict is SweepVerdict.SETTLED else "would represent"
     size = rounded_size(sweep.main.size)
-    return f"{size:,} rows{in_subjects(size, sweep.rows_per_subject)} {verb} this data fairly"
+    is_settled = sweep.main.verdict is SweepVerdict.SETTLED
+    columns = words.count(len(sweep.columns), "column")
+    claim = "represent this data" if is_settled else f"would represent {columns}"
+    return f"{size:,} rows{in_subjects(size, sweep.rows_per_subject)} {claim} fairly"
 
 
 def _why_no_answer(sweep: Sweep) -> str:
@@ -150,7 +169,9 @@ def _method(sweep: Sweep) -> str:
     text += (
         " Following Baraty and Simovici, χ² measures how far a random sample is from the whole. "
         f"Its exact standard deviation tends to {spread_limit(len(cells.counts)):.2f}, and the "
-        f"plateau is where it stays within {100 * settings.tolerance:g}% (ε) of that."
+        f"plateau is where it stays within {100 * settings.tolerance:g}% (ε) of that. "
+        f"Coverage is where a sample meets the combinations of {1 - UNSEEN_SHARE:.0%} of rows. The "
+        "representative size is the larger of the two."
     )
     if settings.simulate:
         text += (

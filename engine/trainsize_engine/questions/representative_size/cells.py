@@ -1,6 +1,6 @@
 """Cells: the combinations of values that a representative sample has to meet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -49,14 +49,22 @@ def discrete(dataset: Dataset, column: Column, rows: Ints, bins: int) -> tuple[I
     return np.searchsorted(edges, values), len(edges) + 1
 
 
-def cell_of_rows(dataset: Dataset, columns: Sequence[Column], bins: int) -> Job[Ints]:
+def growing_cells(dataset: Dataset, columns: Sequence[Column], bins: int) -> Iterator[Ints]:
+    """Each row's cell by the first column, then by the first two, and so on."""
     rows = dataset.used_rows
     cell: Ints = np.zeros(len(rows), np.intp)
     span = 1
-    for done, column in enumerate(columns):
-        yield Update(done / len(columns), "Counting combinations")
+    for column in columns:
         cell, span = cross(cell, span, *discrete(dataset, column, rows, bins))
-    return cell
+        yield cell
+
+
+def cell_of_rows(dataset: Dataset, columns: Sequence[Column], bins: int) -> Job[Ints]:
+    last: Ints = np.zeros(len(dataset.used_rows), np.intp)
+    for done, cell in enumerate(growing_cells(dataset, columns, bins)):
+        yield Update(done / len(columns), "Counting combinations")
+        last = cell
+    return last
 
 
 def choose_columns(dataset: Dataset, bins: int, outlier_threshold: float) -> Job[list[Column]]:

@@ -13,8 +13,8 @@ from trainsize_engine.features.problem import check_learnable
 from trainsize_engine.questions.representative_size import spread
 from trainsize_engine.questions.representative_size.cells import (
     Cells,
-    cell_of_rows,
     choose_columns,
+    growing_cells,
     pool,
 )
 from trainsize_engine.questions.representative_size.samples import GrowingSamples
@@ -22,6 +22,7 @@ from trainsize_engine.questions.representative_size.settings import SweepSetting
 from trainsize_engine.reading.table import Column
 
 _POINTS = 40
+_MOST_STEPS = 20
 # Samples grow through this many sizes, then start afresh. A stopped sweep resumes there.
 _CHAIN = 64
 
@@ -57,18 +58,30 @@ class SweepCurve:
         return spread.exact_spread(self.cells.counts / self.cells.rows, sizes)
 
 
-@stored("settings target columns sizes curves rows_per_subject", eq=False)
+@stored("settings target columns sizes curves rows_per_subject first_cells", eq=False)
 class Sweep:
+    """`first_cells` are the cells of the first column, the first two, and so on, short of all."""
+
     settings: SweepSettings
     target: str | None
     columns: tuple[str, ...]
     sizes: Ints
     curves: tuple[SweepCurve, ...]
     rows_per_subject: float | None = None
+    first_cells: tuple[Cells, ...] = ()
 
     @property
     def main(self) -> SweepCurve:
         return self.curves[0]
+
+    @property
+    def sizes_by_column(self) -> list[int | None]:
+        """The representative size as each column is added. Empty where only the last is known."""
+        if len(self.first_cells) + 1 < len(self.columns):
+            return []
+        threshold, tolerance = self.main.outlier_threshold, self.settings.tolerance
+        first = (_curve(c, threshold, tolerance, np.empty(0), False) for c in self.first_cells)
+        return [curve.size for curve in (*first, self.main)]
 
     @property
     def settled_size(self) -> int | None:
@@ -93,7 +106,12 @@ def sweep(dataset: Dataset, settings: SweepSettings, earlier: Sweep | None = Non
 def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
     """The answer and its exact curve, with no simulated points yet."""
     columns = yield from part(sweep_columns(dataset, settings), 0, 0.7)
-    counts = np.bincount((yield from part(cell_of_rows(dataset, columns, settings.bins), 0.7, 1)))
+    first_cells, counts = [], np.array([len(dataset.used_rows)])
+    for done, cell in enumerate(growing_cells(dataset, columns, settings.bins), 1):
+        yield Update(0.7 + 0.3 * done / len(columns), "Counting combinations")
+        counts = np.bincount(cell)
+        if done < len(columns) <= _MOST_STEPS:
+            first_cells.append(pool(counts, settings.outlier_thresholds[0]))
     rows = len(dataset.used_rows)
     sizes = np.unique(settings.sizes or geometric_sizes(np.clip(rows // 100, 2, 100), rows))
     target = dataset.target
@@ -106,7 +124,9 @@ def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
     )
     names = tuple(column.name for column in columns)
     predicted = None if target is None else target.name
-    return Sweep(settings, predicted, names, sizes, curves, dataset.rows_per_subject)
+    return Sweep(
+        settings, predicted, names, sizes, curves, dataset.rows_per_subject, tuple(first_cells)
+    )
 
 
 def simulate(result: Sweep) -> Job[Sweep]:

@@ -1,7 +1,5 @@
 """How many rows do the models need?"""
 
-from dataclasses import replace
-
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.question import Question
@@ -13,7 +11,7 @@ from trainsize_engine.questions.rows_needed.measuring import curve_seconds
 from trainsize_engine.questions.rows_needed.run import Sizing, size
 from trainsize_engine.questions.rows_needed.settings import SizingSettings
 from trainsize_engine.questions.rows_needed.summary import sizing_summary
-from trainsize_engine.questions.rows_needed.verdict import judge
+from trainsize_engine.questions.rows_needed.verdict import Verdict
 
 __all__ = ["Curves", "Sizing", "plan_from_pilot"]
 
@@ -26,11 +24,11 @@ def _costs(settings: SizingSettings, dataset: Dataset, workers: int) -> dict[str
 def _sample_rows(result: Sizing) -> int | None:
     if result.sweep.target is None:
         return result.sweep.settled_size
-    answer = judge(result.curves) if result.curves and result.curves.complete else None
-    return answer.recommended if answer else None
+    advice = result.advice
+    return advice.need.rows if advice and advice.need and advice.verdict is Verdict.ENOUGH else None
 
 
-_DATA_SET = Question(
+_ROWS_NEEDED = Question(
     tag="rows-needed",
     heading="How many rows are needed?",
     defaults=SizingSettings(sweep=SweepSettings(simulate=False)),
@@ -43,20 +41,10 @@ _DATA_SET = Question(
     command="size",
     help="how many rows the models need",
     tab="Sizing",
-    title="I have a data set",
+    title="I have a data set or a pilot",
     button="How many rows do I need?",
     introduction="TrainSize trains models on larger and larger samples of your table, and finds "
-    "where more rows stop helping.",
+    "where more rows stop helping. From a small table, it projects how many to collect.",
     starts_with={"sweep.simulate": True},
-    fixed={"pilot": False},
 )
-_PILOT = replace(
-    _DATA_SET,
-    heading="What would more rows buy?",
-    title="I have a pilot",
-    button="What would more rows buy?",
-    introduction="TrainSize measures how models improve within your pilot, and forecasts up to 16 "
-    "times its rows.",
-    fixed={"pilot": True},
-)
-QUESTIONS = (_DATA_SET, _PILOT)
+QUESTIONS = (_ROWS_NEEDED,)

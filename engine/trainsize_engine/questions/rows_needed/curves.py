@@ -1,11 +1,13 @@
 """Learning curves: their settings, and the scores measured for them."""
 
-from dataclasses import field
+from dataclasses import field, replace
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.stored import stored
+from trainsize_engine.core.words import round_up
+from trainsize_engine.questions.rows_needed.makeup import Makeup
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import TrialScores
 from trainsize_engine.stats.measures import Metric
@@ -21,6 +23,9 @@ class Curve:
     test: Floats
     train: Floats
     unconverged: tuple[tuple[int, int], ...] = ()
+
+    def first(self, repeats: int) -> "Curve":
+        return replace(self, test=self.test[:repeats].copy(), train=self.train[:repeats].copy())
 
     @property
     def reach(self) -> int:
@@ -48,7 +53,7 @@ class Curve:
 
 @stored(
     "settings metric rows sampled_rows test_rows subjects sizes by_model guessing contenders",
-    "positive unscored failures obstacle levelled_off complete",
+    "positive unscored failures obstacle levelled_off complete auc_by_model makeup",
     eq=False,
 )
 class Curves:
@@ -74,6 +79,34 @@ class Curves:
     obstacle: str | None = None
     levelled_off: bool = False
     complete: bool = False
+    auc_by_model: dict[str, Curve] = field(default_factory=dict)
+    makeup: Makeup | None = None
+
+    @property
+    def aucs(self) -> dict[str, Curve]:
+        """The same fits scored by AUC. Empty where a study kept only another score."""
+        return self.by_model if self.metric is Metric.AUC else self.auc_by_model
+
+    @property
+    def leaders(self) -> list[str]:
+        """The models that have reached the largest size."""
+        sound = (name for name in self.by_model if name not in self.failures)
+        return [name for name in sound if self.by_model[name].reach == self.reach]
+
+    @property
+    def rows_in_use(self) -> int:
+        """The table's rows, or a quarter more than the largest size if that is well short."""
+        largest = int(self.sizes[self.reach - 1])
+        return self.rows if largest >= 0.7 * self.rows else round(1.25 * largest)
+
+    def rarest_among(self, rows: int) -> int:
+        """How many of so many rows would be of the rarest class, at the table's share."""
+        assert self.makeup is not None
+        return round_up(rows * min(self.makeup.class_counts) / self.rows)
+
+    @property
+    def spans_a_doubling(self) -> bool:
+        return bool(self.sizes[0] <= 0.55 * self.sizes[self.reach - 1])
 
     @property
     def reach(self) -> int:
@@ -88,10 +121,15 @@ class Curves:
         curve, at = self.by_model.get(model), int(np.searchsorted(self.sizes, size))
         if curve is None or repeat >= len(curve.test) or size not in self.sizes[at : at + 1]:
             return None
-        test, train = curve.test[repeat, at], curve.train[repeat, at]
-        converged = (repeat, size) not in curve.unconverged
-        return (
-            None if np.isnan(test) else TrialScores(test, train, self.guessing[repeat], converged)
+        if np.isnan(curve.test[repeat, at]) or model not in self.aucs:
+            return None
+        return TrialScores(
+            test=curve.test[repeat, at],
+            train=curve.train[repeat, at],
+            guessing=self.guessing[repeat],
+            test_auc=self.aucs[model].test[repeat, at],
+            train_auc=self.aucs[model].train[repeat, at],
+            converged=(repeat, size) not in curve.unconverged,
         )
 
     @property

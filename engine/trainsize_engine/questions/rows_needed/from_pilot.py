@@ -1,48 +1,50 @@
-"""Start Riley's calculator from what a pilot showed."""
+"""Riley's calculator, filled in from what a table showed."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from trainsize_engine.dataset.dataset import Dataset, Role
-from trainsize_engine.dataset.identity import subject_codes
-from trainsize_engine.questions.planning import ModelPlan
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.questions.planning import ModelPlan, calculate
 from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.questions.rows_needed.makeup import Makeup, makeup_of
 from trainsize_engine.questions.rows_needed.verdict import judge
-from trainsize_engine.stats.measures import Metric
-from trainsize_engine.stats.overlap import corrected_mean
 
 
 def plan_from_pilot(dataset: Dataset, curves: Curves) -> tuple[ModelPlan, str]:
     """The inputs for a target of two classes, and where they came from."""
-    prevalence = float(f"{_prevalence(dataset):.3g}")
-    parameters = sum(
-        1 if column.is_numeric else max(column.distinct - 1, 1)
-        for column in dataset.with_role(Role.FEATURE)
-    )
-    plan = ModelPlan(
-        min(parameters, 10**6), max(prevalence, 1e-5), in_subjects=dataset.subjects is not None
-    )
+    plan, auc = _plan(makeup_of(dataset), curves), _own_auc(curves)
     origin = "The parameters and the prevalence come from your table."
-    answer = judge(curves)
-    if answer is None or not answer.has_signal or curves.metric is not Metric.AUC:
+    if auc is None:
         return plan, f"{origin} The AUC does not: type the one that you expect."
-    # Too high an AUC would make the study too small, and the criteria are for this model.
-    model = "logistic" if "logistic" in curves.contenders else answer.best_model
-    scores = curves.by_model[model].test[:, curves.by_model[model].reach - 1]
-    measured = corrected_mean(scores[~np.isnan(scores)], curves.test_over_train)
-    auc = float(np.clip(math.floor(100 * (measured.mean - measured.error)) / 100, 0.51, 0.99))
-    return replace(plan, auc=auc), (
-        f"{origin} The AUC is your pilot's {measured.mean:.2f}, less one standard error."
+    return replace(plan, auc=auc), f"{origin} So does the AUC of {auc:.2f}."
+
+
+def riley_size(curves: Curves) -> tuple[int, ModelPlan] | None:
+    """Rows, or subjects if the table has them, and the inputs. It takes two classes and an AUC."""
+    if curves.positive is None or curves.makeup is None or (auc := _own_auc(curves)) is None:
+        return None
+    plan = replace(_plan(curves.makeup, curves), auc=auc)
+    return calculate(plan).rows, plan
+
+
+def _plan(makeup: Makeup, curves: Curves) -> ModelPlan:
+    return ModelPlan(
+        parameters=min(makeup.parameters, 10**6),
+        prevalence=max(float(f"{makeup.prevalence:.3g}"), 1e-5),
+        in_subjects=curves.subjects is not None,
     )
 
 
-def _prevalence(dataset: Dataset) -> float:
-    """The rarer class's share. Each subject counts once, however many rows it has."""
-    rows, weights = dataset.used_rows, None
-    for group in dataset.with_role(Role.GROUP):
-        subjects = subject_codes(group)[rows]
-        weights = 1 / np.bincount(subjects)[subjects]
-    totals = np.bincount(dataset.require_classes().codes[rows], weights)
-    return float(totals.min() / totals.sum())
+def _own_auc(curves: Curves) -> float | None:
+    """That of logistic regression if it was tried, since the criteria are for that model.
+
+    A small table's models have not learnt all they can, so this errs toward a larger study.
+    """
+    answer = judge(curves)
+    if answer is None or not answer.signal.is_likely or not curves.aucs:
+        return None
+    names = ["logistic"] if "logistic" in curves.leaders else curves.leaders
+    auc = max(curves.aucs[name].mean()[-1] for name in names)
+    return float(np.clip(math.floor(100 * auc) / 100, 0.51, 0.99))

@@ -14,8 +14,11 @@ from trainsize_engine.features.problem import Problem, make_problem
 from trainsize_engine.models.base import Work
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.rows_needed.curves import Curve, Curves
+from trainsize_engine.questions.rows_needed.makeup import makeup_of
+from trainsize_engine.questions.rows_needed.projection import measured_share
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.sizes import (
+    choose_metric,
     choose_sizes,
     choose_test_rows,
     find_obstacle,
@@ -23,6 +26,7 @@ from trainsize_engine.questions.rows_needed.sizes import (
 from trainsize_engine.questions.rows_needed.trial import ROUND, Trial, TrialScores, run_trial
 from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
 from trainsize_engine.stats.curves import smooth
+from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.overlap import corrected_mean
 
 _MOST_VALUES = 40_000_000  # of a larger table, a random part is used
@@ -75,24 +79,30 @@ class _Run:
         shared: Shared,
     ) -> None:
         self.problem, self.settings, self.workers, self.shared = problem, settings, workers, shared
-        self.scorer = problem.scorer(settings.metric)
+        self.scorer = problem.scorer(settings.metric or choose_metric(problem))
         self.test_rows = choose_test_rows(problem, settings, self.scorer)
         self.sizes = choose_sizes(problem, settings, self.test_rows)
         self.repeats = settings.repeats or (ROUND if len(problem) <= _ALWAYS_UP_TO else 3)
         models = tuple(dict.fromkeys(settings.models))
         shape = (settings.repeats or _MOST_REPEATS, len(self.sizes))
         names = dataset.require_classes().names
+
+        def blank() -> dict[str, Curve]:
+            return {name: Curve(np.full(shape, np.nan), np.full(shape, np.nan)) for name in models}
+
         self.curves = Curves(
-            settings,
-            self.scorer.metric,
-            len(dataset.used_rows),
-            len(problem),
-            self.test_rows,
-            dataset.subjects,
-            self.sizes,
-            {name: Curve(np.full(shape, np.nan), np.full(shape, np.nan)) for name in models},
-            np.full(shape[0], np.nan),
-            models,
+            settings=settings,
+            metric=self.scorer.metric,
+            rows=len(dataset.used_rows),
+            sampled_rows=len(problem),
+            test_rows=self.test_rows,
+            subjects=dataset.subjects,
+            sizes=self.sizes,
+            by_model=blank(),
+            auc_by_model={} if self.scorer.metric is Metric.AUC else blank(),
+            guessing=np.full(shape[0], np.nan),
+            contenders=models,
+            makeup=makeup_of(dataset),
             positive=names[problem.positive] if len(names) == 2 else None,
             unscored=tuple(n for at, n in enumerate(names) if at not in self.scorer.scored),
             obstacle=find_obstacle(problem, names),
@@ -117,12 +127,13 @@ class _Run:
             self.earlier = earlier
 
     def snapshot(self) -> Curves:
-        kept = slice(self.repeats)
-        by_model = {
-            name: replace(curve, test=curve.test[kept].copy(), train=curve.train[kept].copy())
-            for name, curve in self.curves.by_model.items()
-        }
-        return replace(self.curves, by_model=by_model, guessing=self.curves.guessing[kept].copy())
+        curves, kept = self.curves, self.repeats
+        return replace(
+            curves,
+            by_model={name: curve.first(kept) for name, curve in curves.by_model.items()},
+            auc_by_model={name: curve.first(kept) for name, curve in curves.auc_by_model.items()},
+            guessing=curves.guessing[:kept].copy(),
+        )
 
     def grow(self) -> Job[None]:
         """The first repeats: all quick fits together, then a size at a time."""
@@ -154,7 +165,7 @@ class _Run:
     def refine(self) -> Job[None]:
         """More rounds for the models near the top, until the answer is steady."""
         budget, reach = _REFINING_BUDGET, self.curves.reach
-        while (answer := judge(self.snapshot())) and not self.curves.obstacle:
+        while answer := judge(self.snapshot()):
             wanted = min(self._repeats_wanted(answer), _MOST_REPEATS)
             if wanted <= self.repeats:
                 return
@@ -201,6 +212,11 @@ class _Run:
     def _record(self, trial: Trial, scores: TrialScores) -> None:
         curve, at = self.curves.by_model[trial.model], np.searchsorted(self.sizes, trial.size)
         curve.test[trial.repeat, at], curve.train[trial.repeat, at] = scores.test, scores.train
+        aucs = self.curves.aucs[trial.model]
+        aucs.test[trial.repeat, at], aucs.train[trial.repeat, at] = (
+            scores.test_auc,
+            scores.train_auc,
+        )
         self.curves.guessing[trial.repeat] = scores.guessing
         if not scores.converged:
             fits = sorted([*curve.unconverged, (trial.repeat, trial.size)])
@@ -254,12 +270,15 @@ class _Run:
         behind = behind[~np.isnan(behind)]
         if name == answer.model or not len(behind):
             return name == answer.model
+        if not measured_share(answer.largest):
+            return True  # the projection compares the models
         return corrected_mean(behind, 0).bound(0.025) < self.settings.within
 
     def _repeats_wanted(self, answer: Answer) -> int:
         within = self.settings.within
-        if answer.verdict is Verdict.NO_SIGNAL:
-            return 3 * ROUND
+        # A small table's answer hangs on its rows, and further repeats do not steady it.
+        if not measured_share(answer.largest) or not answer.is_sound:
+            return 2 * ROUND
         if answer.verdict is Verdict.CANNOT_TELL:
             return 8 * ROUND
         # The further the gain is from δ, the less its exact value matters.

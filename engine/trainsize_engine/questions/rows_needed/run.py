@@ -1,6 +1,7 @@
 """The main job: the sweep and, where there is a target, the learning curves."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from trainsize_engine.core.jobs import Job, part
 from trainsize_engine.core.stored import stored
@@ -8,19 +9,30 @@ from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
 from trainsize_engine.questions.representative_size import Sweep, sweep
+from trainsize_engine.questions.rows_needed.advice import Advice, advise
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
-from trainsize_engine.questions.rows_needed.outlook import Outlook, outlook_of
+from trainsize_engine.questions.rows_needed.outlook import Outlook
 from trainsize_engine.questions.rows_needed.settings import Goal, SizingSettings
-from trainsize_engine.questions.rows_needed.verdict import Verdict, judge
+from trainsize_engine.questions.rows_needed.verdict import Verdict
 
 
-@stored("sweep curves outlook goal", eq=False)
+@stored("sweep curves goal", eq=False)
 class Sizing:
     sweep: Sweep
     curves: Curves | None = None
-    outlook: Outlook | None = None
     goal: Goal | None = None
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        return advise(self.curves) if self.curves and self.curves.complete else None
+
+    @property
+    def outlook(self) -> Outlook | None:
+        """Where the rows are enough, only for those who ask."""
+        if self.advice is None or (self.advice.verdict is Verdict.ENOUGH and self.goal is None):
+            return None
+        return self.advice.outlook
 
 
 def size(
@@ -38,6 +50,4 @@ def size(
     swept = yield from part(sweeping, 0, 0.05, lambda partial: Sizing(partial, kept))
     measuring = measure_curves(dataset, settings.curves, workers, measured)
     curves = yield from part(measuring, 0.05, 1, lambda partial: Sizing(swept, partial))
-    answer = judge(curves)
-    is_rising = answer is not None and answer.verdict is Verdict.MORE_HELPS
-    return Sizing(swept, curves, outlook_of(curves) if is_rising or goal else None, goal)
+    return Sizing(swept, curves, goal)

@@ -23,7 +23,7 @@ from trainsize_engine.stats.measures import Metric
 class CurveSettings:
     metric: Metric | None = metric_setting()
     within: float = margin_setting(
-        "Close enough to using all rows (δ)",
+        "Close enough to the best (δ)",
         "How much of the score you will give up for a smaller table. A point is one percent.",
     )
     models: tuple[str, ...] = setting(
@@ -63,7 +63,7 @@ class CurveSettings:
         check_seed(self.seed)
 
 
-_OF_A_PILOT = {"pilot": (True,)}
+_GOAL = "A wanted score, and costs"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Goal:
         "In the score that models are judged by.",
         typed=SCORE,
         unset="Such as 90% or 0.9",
-        when=_OF_A_PILOT,
+        fold=_GOAL,
         quick=True,
     )
     cost_per_row: float | None = setting(
@@ -86,7 +86,7 @@ class Goal:
         "A row costs",
         "In money, minutes or any other unit.",
         unset="Optional",
-        when=_OF_A_PILOT,
+        fold=_GOAL,
         quick=True,
     )
 
@@ -108,4 +108,6 @@ class SizingSettings:
     goal: Goal = group("goal", Goal)
     curves: CurveSettings = group("curves", CurveSettings)
     sweep: SweepSettings = group("sweep", SweepSettings, sizes={"option": "sweep-sizes"})
-    pilot: bool = setting("pilot", False, "Forecast what more rows would buy")
+    pilot: bool = setting(
+        "pilot", False, "Forecast even where the rows are enough", fold=_GOAL, quick=True
+    )

@@ -1,4 +1,4 @@
-"""Choose the sizes and the test rows of a learning curve."""
+"""Choose the score, the sizes and the test rows of a learning curve."""
 
 import numpy as np
 
@@ -9,10 +9,18 @@ from trainsize_engine.dataset.classes import SMALL_CLASS
 from trainsize_engine.features.problem import Problem
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import ROUND
+from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer
 
 _FEWEST_GROUPS = 10
 _SMALLEST_SAMPLE = 20
+_MOST_RANKED_CLASSES = 4
+
+
+def choose_metric(problem: Problem) -> Metric:
+    """AUC, which is the steadiest. With many even classes it nears 1 while errors still abound."""
+    usual = problem.scorer(None)
+    return usual.metric if len(usual.scored) > _MOST_RANKED_CLASSES else Metric.AUC
 
 
 def choose_test_rows(problem: Problem, settings: CurveSettings, scorer: Scorer) -> int:

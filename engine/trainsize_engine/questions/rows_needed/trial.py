@@ -1,6 +1,6 @@
 """One point of a learning curve: train on a sample, and score on rows outside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from trainsize_engine.core.arrays import Ints, stream
 from trainsize_engine.features.problem import Problem, stratified_sample
 from trainsize_engine.models.registry import MODELS
+from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer
 from trainsize_engine.stats.splits import Ring, shuffle_ring
 
@@ -30,6 +31,8 @@ class TrialScores:
     test: float
     train: float
     guessing: float
+    test_auc: float
+    train_auc: float
     converged: bool = True
 
 
@@ -53,9 +56,18 @@ def run_trial(problem: Problem, trial: Trial) -> TrialScores:
         seen = stratified_sample(train.labels, _TRAINING_ROWS_SCORED, rng)
     probabilities = classifier.predict_proba(np.concatenate([test.inputs, train.inputs[seen]]))
     on_test, on_train = np.split(probabilities, [len(test_rows)])
+
+    def scored(scorer: Scorer) -> tuple[float, float]:
+        on_seen = scorer(train.labels[seen], on_train) if len(seen) else np.nan
+        return scorer(test.labels, on_test), on_seen
+
+    shown, by_auc = scored(trial.scorer), replace(trial.scorer, metric=Metric.AUC)
+    aucs = shown if trial.scorer == by_auc else scored(by_auc)
     return TrialScores(
-        test=trial.scorer(test.labels, on_test),
-        train=trial.scorer(train.labels[seen], on_train) if len(on_train) else np.nan,
+        test=shown[0],
+        train=shown[1],
+        test_auc=aucs[0],
+        train_auc=aucs[1],
         guessing=trial.scorer.guessing(test.labels, int(problem.class_counts.argmax())),
         converged=classifier.converged_,
     )

@@ -1,6 +1,6 @@
-"""Read the answer off the learning curves."""
+"""Read off the learning curves what they show within the rows at hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.words import round_up
 from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.questions.rows_needed.signal import Signal, find_signal
 from trainsize_engine.stats.curves import score_at, size_reaching, smooth
 from trainsize_engine.stats.overlap import MeanEstimate, corrected_mean, inflation
 
 _DRAWS = 400
 _LIKELY = (0.1, 0.9)
-_SIGNAL_P, _NO_SIGNAL_P = 0.01, 0.25
 _FEWEST_REPEATS = 2
 
 
@@ -28,17 +28,19 @@ class Verdict(StrEnum):
 class Answer:
     """What a set of models says.
 
-    `gain` is what the last doubling of the rows gained. `rows` is the least size within δ of
-    `best_score`, reached by `model` with `score`; it is a recommendation only if the verdict is
-    "enough". `wobble` is how far new repeats could still move the loss at that size.
+    `today` is the best score at the `largest` size, and `gain` what the last doubling added.
+    `rows` is the least size within δ of it, reached by `model` with `score`. `wobble` is how far
+    new repeats could still move the loss at that size. Curves that are not `is_sound` bear no
+    firm verdict, whatever their slope.
     """
 
     verdict: Verdict
     largest: int
     best_model: str
-    best_score: float
+    today: MeanEstimate
     gain: MeanEstimate
-    signal_p: float
+    signal: Signal
+    is_sound: bool
     model: str
     rows: int
     likely: tuple[int, int]
@@ -47,12 +49,13 @@ class Answer:
     repeats: int
 
     @property
-    def recommended(self) -> int | None:
-        return self.rows if self.verdict is Verdict.ENOUGH else None
+    def best_score(self) -> float:
+        return self.today.mean
 
     @property
-    def has_signal(self) -> bool:
-        return self.signal_p <= _SIGNAL_P
+    def interval(self) -> tuple[float, float]:
+        """95% for today's score, by the corrected t of Nadeau and Bengio."""
+        return max(self.today.bound(0.025), 0), min(self.today.bound(0.975), 1)
 
 
 def judge(curves: Curves, only: str | None = None) -> Answer | None:
@@ -82,8 +85,8 @@ def judge(curves: Curves, only: str | None = None) -> Answer | None:
     _, last_gain, gains = loss_at(sizes[-1] / 2)
     noise = corrected_mean(gains, overlap)
     gain = MeanEstimate(last_gain, noise.error, noise.df)
-    lead = corrected_mean(top - curves.guessing[repeats], overlap)
-    signal_p = min(1, lead.p_greater() * (1 if only else len(curves.by_model)))
+    today = replace(corrected_mean(top, overlap), mean=float(smoothed[best, -1]))
+    signal = find_signal(curves, names)
 
     # A size whose measured loss is exactly δ would really lose more half of the time.
     at_the_edge = loss_at(float(_least_size(smoothed, sizes, within)))[2]
@@ -93,29 +96,23 @@ def judge(curves: Curves, only: str | None = None) -> Answer | None:
     low, high = np.quantile(_least_size(_plausible(scores, overlap), sizes, allowed), _LIKELY)
     likely = min(round_up(low), rows), max(min(round_up(high), int(sizes[-1])), rows)
 
-    spans_a_doubling = sizes[0] <= 0.55 * sizes[-1]
-    if curves.obstacle or len(repeats) < _FEWEST_REPEATS:
-        verdict = Verdict.CANNOT_TELL
-    elif signal_p > _NO_SIGNAL_P or lead.mean < within:
-        # With very few rows, even a large lead can be chance. That is no proof of no signal.
-        verdict = Verdict.CANNOT_TELL if lead.mean > 0.1 else Verdict.NO_SIGNAL
-    elif signal_p > _SIGNAL_P or not spans_a_doubling:
-        verdict = Verdict.CANNOT_TELL
-    else:
-        verdict = _by_gain(gain, within)
+    can_judge = not curves.obstacle and len(repeats) >= _FEWEST_REPEATS
+    is_sound = can_judge and signal.is_clear and curves.spans_a_doubling
+    verdict = _by_gain(gain, within) if is_sound else Verdict.CANNOT_TELL
     return Answer(
-        verdict,
-        int(sizes[-1]),
-        names[best],
-        float(smoothed[best, -1]),
-        gain,
-        signal_p,
-        names[model],
-        rows,
-        likely,
-        float(smoothed[best, -1]) - loss,
-        corrected_mean(losses if last_gain < within else gains, 0).error,
-        len(repeats),
+        verdict=Verdict.NO_SIGNAL if can_judge and signal.is_ruled_out else verdict,
+        largest=int(sizes[-1]),
+        best_model=names[best],
+        today=today,
+        gain=gain,
+        signal=signal,
+        is_sound=is_sound,
+        model=names[model],
+        rows=rows,
+        likely=likely,
+        score=today.mean - loss,
+        wobble=corrected_mean(losses if last_gain < within else gains, 0).error,
+        repeats=len(repeats),
     )
 
 

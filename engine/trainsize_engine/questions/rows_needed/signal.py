@@ -1,0 +1,83 @@
+"""Is there anything to learn? AUC decides, since other scores can be flat or far noisier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from trainsize_engine.core.words import round_up
+from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.stats.overlap import MeanEstimate, corrected_mean
+
+USEFUL_AUC = 0.6
+_USEFUL_LEAD = 0.06  # what such a model shows over guessing before it is fully trained
+_CLEAR_P, _HINT_P = 0.005, 0.05
+_SMALL_TABLE = 150  # rows; a larger one can afford to ask for more evidence
+_ROWS_PER_COLUMN = 3  # of the rarest class, before the absence of a signal means anything
+# On shuffled classes, the best model's lead has this mean and spread, in Mann-Whitney errors.
+_NOISE_MEAN, _NOISE_SPREAD = 0.35, 1.05
+
+
+@dataclass(frozen=True)
+class Signal:
+    """`p` is the chance of so large a lead over guessing where there is nothing to learn.
+
+    `rows_to_tell` would show a useful model, or rule one out.
+    """
+
+    p: float
+    is_clear: bool
+    is_likely: bool
+    is_ruled_out: bool
+    rows_to_tell: int
+
+
+def chance_error(class_counts: tuple[int, ...]) -> float:
+    """The standard deviation of the AUC of guessing, averaged over K classes of n_k in n rows.
+
+    √(Σ v_k / (K(K − 1))) with v_k = (n + 1) / (12 n_k (n − n_k)), which for two classes is that of
+    Mann and Whitney, Annals of Mathematical Statistics 18 (1947).
+    """
+    counts = np.array(class_counts, float)
+    variances = (counts.sum() + 1) / (12 * counts * (counts.sum() - counts))
+    return float(np.sqrt(variances.sum() / (len(counts) * (len(counts) - 1))))
+
+
+def find_signal(curves: Curves, names: list[str]) -> Signal:
+    """Whether any of these models, which have reached one size, beats guessing."""
+    top, makeup = curves.by_model[names[0]].reach - 1, curves.makeup
+    scored = curves.aucs or curves.by_model
+    guess = np.full(len(curves.guessing), 0.5) if curves.aucs else curves.guessing
+    leads = [scored[name].test[:, : top + 1] - guess[:, None] for name in names]
+    leads = [lead[~np.isnan(lead[:, -2:]).any(axis=1)] for lead in leads]
+    last = max((lead[:, -1] for lead in leads), key=np.mean)
+    lead = corrected_mean(last, curves.test_over_train)
+    p = min(1, lead.p_greater() * len(curves.by_model))
+    if makeup and curves.aucs:
+        tested = min(len(last) * curves.test_rows, curves.sampled_rows) / curves.rows
+        error = chance_error(makeup.class_counts) / np.sqrt(tested)
+        if len(last) > 1:
+            # Rows of one subject, or copies, tell less than their number. The repeats show that.
+            error = max(error, lead.error * (0.8 if curves.subjects else 0.55))
+        # The last two sizes together are steadier than the last, unless learning has only begun.
+        steady = max(max(each[:, -2:].mean() for each in leads), 0.75 * lead.mean)
+        p = float(scipy.special.ndtr((_NOISE_MEAN - steady / error) / _NOISE_SPREAD))
+        lead = MeanEstimate(lead.mean, 1.25 * error, np.inf)
+
+    is_slight = lead.mean < min(curves.settings.within, 0.01)
+    is_clear = p <= _CLEAR_P and not is_slight
+    shortage = _ROWS_PER_COLUMN * makeup.columns / min(makeup.class_counts) if makeup else 0
+    shortage *= curves.rows / curves.rows_in_use
+    # A score below guessing is bad luck, and no evidence beyond a score at it.
+    most = lead.bound(0.975) - min(lead.mean, 0)
+    # With no AUC, a flat score may only mean that one class is rare.
+    can_show = bool(curves.aucs) or (curves.guess or 0) < 0.55
+    is_ruled_out = can_show and shortage <= 1 and most < _USEFUL_LEAD
+    growth = max((3 * min(lead.error, 0.3) / _USEFUL_LEAD) ** 2, shortage, 2)
+    return Signal(
+        p=p,
+        is_clear=is_clear,
+        is_likely=(p <= _HINT_P * min(1, _SMALL_TABLE / curves.rows) and not is_slight) or is_clear,
+        is_ruled_out=is_ruled_out and not is_clear,
+        rows_to_tell=round_up(growth * curves.rows_in_use),
+    )
