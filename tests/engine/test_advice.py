@@ -121,6 +121,11 @@ def test_one_flat_step_of_a_small_table_is_not_enough():
     assert (advice.verdict, advice.need.rows > 200) == ("more-helps", True)
 
 
+def test_a_score_that_has_no_room_to_rise_needs_no_more_rows():
+    advice = advise(power_curves(150, limit=1, pace=0.02, noise=0.01))
+    assert (advice.verdict, advice.need.rows < 100) == ("enough", True)
+
+
 def test_scores_that_will_still_be_rising_are_said_to_need_at_least_so_many():
     [headline, *_] = sizing_cards(Sizing(SWEEP, power_curves(4000, limit=0.95, pace=15)))
     assert headline.title.startswith("Collect at least")

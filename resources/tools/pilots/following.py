@@ -55,5 +55,5 @@ def report_following(samples: Sequence[Sample], unseen: dict[str, Fitted]) -> st
         for family, sample in firsts.items():
             with using(unseen[family]):
                 found.append(follow(sample, workers))
-    frame = pd.DataFrame(found)
-    return f"{frame.round(2).to_string()}\n\n{frame.describe().round(2).to_string()}"
+            print(*found[-1].values(), flush=True)
+    return pd.DataFrame(found).describe().round(2).to_string()

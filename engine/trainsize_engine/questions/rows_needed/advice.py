@@ -16,6 +16,7 @@ from trainsize_engine.questions.rows_needed.projection import (
     HORIZON,
     LIKELY,
     SIZES,
+    best_curve,
     measured_share,
     true_gains,
 )
@@ -72,7 +73,7 @@ def advise(curves: Curves) -> Advice | None:
         need = Need(answer.rows, answer.likely, at_least=answer.verdict is Verdict.MORE_HELPS)
         return Advice(answer.verdict, answer, need, outlook)
 
-    within, losses = curves.settings.within, smooth(-true_gains(curves, SIZES, np.array(HORIZON)))
+    within, losses = curves.settings.within, smooth(-_shortfalls(curves, answer))
     need = _blended(size_reaching(losses, SIZES, np.full(len(LIKELY), -within)), answer)
     if not answer.is_sound:
         verdict = Verdict.CANNOT_TELL
@@ -90,6 +91,14 @@ def advise(curves: Curves) -> Advice | None:
 def own_answer(curves: Curves, advice: Advice | None, model: str) -> Answer | None:
     is_told = advice is not None and advice.is_measured and model not in curves.failures
     return judge(curves, model) if is_told else None
+
+
+def _shortfalls(curves: Curves, answer: Answer) -> Floats:
+    """Shape (3, `SIZES`): what each size loses against the horizon. No score can pass 1."""
+    sizes = curves.sizes[: curves.reach]
+    room = 1 - np.interp(np.log(SIZES), np.log(sizes), best_curve(curves), left=0)
+    doubt = np.array([[0], [0.5], [1.28]]) * np.clip(answer.today.error, 1 / curves.rows, 1)
+    return np.asarray(np.minimum(true_gains(curves, SIZES, np.array(HORIZON)), room + doubt))
 
 
 def _blended(projected: Floats, answer: Answer) -> Need:

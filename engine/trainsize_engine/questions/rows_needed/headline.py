@@ -104,6 +104,8 @@ def _no_number(curves: Curves, advice: Advice) -> Wording:
         ]
     if advice.look_again is None:
         return _CANNOT_TELL, ["The sizes do not span a doubling of the rows. Add a smaller size."]
+    if curves.rows_in_use < curves.rows:
+        return _CANNOT_TELL, [f"{scores}: a gap that chance can explain.", "Try larger sizes."]
     return "Cannot tell yet whether these columns predict the class", [
         curves.obstacle or f"{scores}: a gap that chance can explain.",
         f"You have {held(curves)}. About {amount(curves, advice.look_again)} would show whether "
