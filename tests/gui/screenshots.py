@@ -11,6 +11,7 @@ def test_take_the_screenshots(user, monkeypatch):
     user.window.resize(1280, 940)
     user.open(bank)
     user.press("How many rows do I need?")
+    user.qtbot.wait(500)  # the last cards take their places
     user.look("sizing")
     user.window.resize(1280, 760)
     user.shortcut("Ctrl+1")

@@ -67,18 +67,25 @@ def score_fits(problem: Problem, sizes: Ints, test_rows: int, repeats: int) -> d
     return {"test": test, "train": train, "guessing": guessing}
 
 
-def measure(task: Task, frame: pd.DataFrame, part: str, path: Path) -> None:
-    """Save the true curves, or one of `PILOTS`. Nothing is saved where the table is too short."""
-    if part != "truth":
-        rng = stream(0, *f"{task.name} {part}".encode())
-        rows = round(np.exp(rng.uniform(*np.log(PILOTS[part]))))
-        if rows > 0.6 * len(frame):
-            return
-        frame = shuffled(frame, rng).head(rows)
+def pilot_of(task: Task, frame: pd.DataFrame, part: str) -> pd.DataFrame | None:
+    """One of `PILOTS`, unless it would take most of the table."""
+    rng = stream(0, *f"{task.name} {part}".encode())
+    rows = round(np.exp(rng.uniform(*np.log(PILOTS[part]))))
+    if rows > 0.6 * len(frame):
+        return None
+    pilot = shuffled(frame, rng).head(rows)
     if part.startswith("noise"):
-        frame = frame.assign(label=rng.permutation(frame["label"].to_numpy()))
+        return pilot.assign(label=rng.permutation(pilot["label"].to_numpy()))
+    return pilot
+
+
+def measure(task: Task, frame: pd.DataFrame, part: str, path: Path) -> None:
+    """Save the true curves, or those of a pilot, if there are any."""
+    rows = frame if part == "truth" else pilot_of(task, frame, part)
+    if rows is None:
+        return
     try:
-        dataset = as_dataset(frame)
+        dataset = as_dataset(rows)
         problem = make_problem(dataset)
     except InputError:
         return

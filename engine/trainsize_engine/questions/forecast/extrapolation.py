@@ -58,7 +58,11 @@ class Shape:
 
 
 def power_law(sizes: Floats | Ints, scores: Floats, times: Floats | Ints) -> Floats:
-    """Extend a − b·n^−c, fitted with b ≥ 0, a ≤ 1 and weights in proportion to n."""
+    """Extend a − b·n^−c, fitted with b ≥ 0, a ≤ 1 and weights in proportion to n.
+
+    For each c of a grid, a and b are weighted least squares. `sizes` and `scores` have shape
+    (points,), and the result has that of `times`, the multiples of the last size.
+    """
     weights, x = sizes / sizes.sum(), (sizes / sizes[-1]) ** -_EXPONENTS[:, None]
     centred = x - (x @ weights)[:, None]
     b = np.maximum(-(centred * scores) @ weights / (centred**2 @ weights), 0)
@@ -73,6 +77,10 @@ def power_law(sizes: Floats | Ints, scores: Floats, times: Floats | Ints) -> Flo
 def shape_of(
     sizes: Floats | Ints, scores: Floats, spread: Floats | None, train: Floats | None, is_auc: bool
 ) -> Shape:
+    """The networks' inputs for one curve, whose arrays have shape (points,).
+
+    A difference d of scores enters as asinh(d / scale), so that steep and flat curves look alike.
+    """
     back = np.log2(sizes[-1] / sizes)
 
     def lagged(values: Floats, lags: Floats) -> Floats:
@@ -136,7 +144,7 @@ def forecast(
     train: Floats | None,
     metric: Metric,
 ) -> Forecast:
-    """`sizes` must ascend."""
+    """level + scale · (the networks' quantiles), for arrays of shape (points,). `sizes` ascend."""
     require(
         can_forecast(sizes),
         f"A forecast needs at least {FEWEST_POINTS} sizes, the largest about twice the smallest "

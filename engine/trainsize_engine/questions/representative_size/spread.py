@@ -16,22 +16,30 @@ UNSEEN_SHARE = 0.01
 
 
 def spread_limit(cells: int) -> float:
+    """√(2(k − 1)), the spread of the χ² distribution with k − 1 degrees of freedom."""
     return math.sqrt(2 * (cells - 1))
 
 
 def exact_spread(shares: Floats, sizes: Floats | Ints) -> Floats:
+    """√(2(k − 1) + C/q) for each size q. `shares` has shape (k,)."""
     return np.sqrt(np.maximum(2 * (len(shares) - 1) + _excess(shares) / sizes, 0))
 
 
 def plateau_size(shares: Floats, tolerance: float) -> int:
-    """The least size from which the spread stays within `tolerance` of its limit."""
+    """The least size from which the spread stays within `tolerance` of its limit.
+
+    ⌈C / (2(k − 1)((1 ± ε)² − 1))⌉, with the sign of C.
+    """
     excess = _excess(shares)
     allowed = (1 + math.copysign(tolerance, excess)) ** 2 - 1
     return max(1, math.ceil(excess / (2 * (len(shares) - 1) * allowed)))
 
 
 def coverage_size(shares: Floats) -> int:
-    """The least size at which a sample is expected to meet the cells of 99% of the rows."""
+    """The least size at which a sample is expected to meet the cells of 99% of the rows.
+
+    That is the least q with Σ p(1 − p)^q ≤ 0.01.
+    """
     distinct, repeats = np.unique(shares, return_counts=True)
     log_miss = np.log1p(-distinct)
     return least_size(lambda q: (repeats * distinct) @ np.exp(q * log_miss) <= UNSEEN_SHARE)

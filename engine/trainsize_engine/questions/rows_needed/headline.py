@@ -131,10 +131,11 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         best = best_curve(curves)
         loss = best[-1] - float(score_at(best, curves.sizes[: curves.reach], need.rows))
         score = answer.best_score - loss
+        fewer = min(need.rows, answer.largest)
+        with_all = f"; with {answer.largest:,}, {today}" if fewer < answer.largest else ""
         sentences = [
             f"{likely_range(curves, need)}. You have {held(curves)}.",
-            f"With {need.rows:,} rows the best model scores {score_text(metric, score)}; with "
-            f"{answer.largest:,}, {today}.",
+            f"With {fewer:,} rows the best model scores {score_text(metric, score)}{with_all}.",
         ]
     else:
         is_rising = advice.verdict is Verdict.MORE_HELPS

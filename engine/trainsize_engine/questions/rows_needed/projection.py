@@ -41,7 +41,10 @@ def best_curve(curves: Curves) -> Floats:
 
 
 def describe(curves: Curves, starts: Floats, ends: Floats) -> Floats:
-    """The networks' inputs, each of about unit size, with a row for each start and end."""
+    """The networks' inputs, each of about unit size: shape (starts and ends, inputs).
+
+    What is not known is 0, beside a flag. Any change here takes a refit.
+    """
     sizes, best = np.log2(curves.sizes[: curves.reach]), best_curve(curves)
     back = sizes[-1] - np.arange(3)
 

@@ -44,7 +44,11 @@ def chance_error(class_counts: tuple[int, ...]) -> float:
 
 
 def find_signal(curves: Curves, names: list[str]) -> Signal:
-    """Whether any of these models, which have reached one size, beats guessing."""
+    """Whether any of these models, which have reached one size, beats guessing.
+
+    p = Φ((0.35 − lead / `chance_error`) / 1.05) for the best lead in AUC over 0.5. A study that
+    kept no AUC gets the corrected t-test of its own score, times the number of models.
+    """
     top, makeup = curves.by_model[names[0]].reach - 1, curves.makeup
     scored = curves.aucs or curves.by_model
     guess = np.full(len(curves.guessing), 0.5) if curves.aucs else curves.guessing

@@ -59,7 +59,12 @@ class Answer:
 
 
 def judge(curves: Curves, only: str | None = None) -> Answer | None:
-    """The answer of the contenders, or of one model. None before any has a whole repeat."""
+    """The answer of the contenders, or of one model. None before any has a whole repeat.
+
+    With S_m the isotonic fit to model m's mean scores, the size is the least n at which
+    max_m S_m(n) ≥ max_m S_m(largest) − δ + min(e, δ/4). The error e of the loss there is that of
+    Nadeau and Bengio, "Inference for the Generalization Error", Machine Learning 52 (2003).
+    """
     reach = curves.reach if only is None else curves.by_model[only].reach
     names = [only] if only else [n for n in curves.contenders if curves.by_model[n].reach == reach]
     if not reach or not names:
@@ -131,7 +136,11 @@ def _least_size(smoothed: Floats, sizes: Ints, within: float) -> Floats:
 
 
 def _plausible(scores: Floats, test_over_train: float) -> Floats:
-    """Smoothed mean curves as another table of this size might give them."""
+    """Smoothed mean curves as another table of this size might give them.
+
+    From (models, repeats, sizes) to (draws, models, sizes). A draw is the mean plus Σ_r w_r times
+    repeat r's deviation, with normal w scaled to the corrected variance: a multiplier bootstrap.
+    """
     repeats = scores.shape[1]
     mean = scores.mean(axis=1)
     weights = stream(0).standard_normal((_DRAWS, repeats))
