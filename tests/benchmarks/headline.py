@@ -21,6 +21,7 @@ from tests.tables import SHARED, dataset_of, frame_of, mixed
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.features.problem import check_learnable
 from trainsize_engine.questions.rows_needed.advice import advise
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
@@ -31,7 +32,8 @@ def shared_tables():
     for path in sorted((SHARED / "data").iterdir()):
         if path.suffix in (".csv", ".data", ".arff", ".xls", ".zip"):
             try:
-                yield path.name, dataset_of(path)
+                check_learnable(dataset := dataset_of(path))
+                yield path.name, dataset
             except InputError as error:
                 print(f"{path.name}: {error}")
 
