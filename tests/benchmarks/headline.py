@@ -33,7 +33,8 @@ def shared_tables():
         if path.suffix in (".csv", ".data", ".arff", ".xls", ".zip"):
             try:
                 check_learnable(dataset := dataset_of(path))
-                yield path.name, dataset
+                if dataset.classes.counts.min() > 1:  # scikit-learn cannot stratify a class of one
+                    yield path.name, dataset
             except InputError as error:
                 print(f"{path.name}: {error}")
 
