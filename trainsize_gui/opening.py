@@ -11,9 +11,10 @@ from trainsize_engine.reading.loading import read_file, read_pasted
 from trainsize_engine.reading.readers.decoding import UnknownEncodingError
 from trainsize_engine.reading.table import ReadOptions
 from trainsize_engine.study.file import SUFFIX, is_study, open_study
-from trainsize_gui.recovery import discard, is_free, recover
+from trainsize_gui.recovery import discard, is_free, kept_at, recover
 from trainsize_gui.studies import Studies
-from trainsize_gui.widgets.basics import Actions, Banner
+from trainsize_gui.trouble import show_error
+from trainsize_gui.widgets.basics import Banner
 from trainsize_gui.widgets.fields import ask_for_table
 from trainsize_gui.workspace import Opened, Workspace, fault_of
 
@@ -28,6 +29,7 @@ class Opener(QObject):
         self._recovering: Path | None = None
         self._tried: Path | None = None
         workspace.loaded.connect(self._on_loaded)
+        workspace.failed.connect(self._on_failed)
 
     def choose_file(self) -> None:
         folder, window = self._workspace.preferences.folder("open"), self._banner.window()
@@ -41,15 +43,6 @@ class Opener(QObject):
             self._workspace.open_study(partial(open_study, path), path)
         else:
             self._workspace.open_table(partial(read_file, path, options))
-
-    def remedies(self, error: BaseException) -> Actions:
-        """Other ways to open a file that was refused."""
-        if not (isinstance(error, UnknownEncodingError) and self._tried):
-            return {}
-        return {
-            text: partial(self.open, self._tried, ReadOptions(encoding=encoding))
-            for text, encoding in error.answers.items()
-        }
 
     def paste(self) -> None:
         self._banner.hide()
@@ -77,8 +70,22 @@ class Opener(QObject):
                 discard(folder)
             self.offer_recovery()
 
-        text = "TrainSize did not close properly last time, and some work was not saved."
+        text = (
+            "TrainSize did not close properly, and some work was not saved. It is from "
+            f"{kept_at(folder):%Y-%m-%d at %H:%M}."
+        )
         self.offer.say(text, {"Recover it": take, "Discard it": drop})
+
+    def _on_failed(self, error: Exception) -> None:
+        path, self._tried = self._tried, None
+        if not (path and isinstance(error, UnknownEncodingError)):
+            show_error(self._banner, error)
+            return
+        offers = {
+            text: partial(self.open, path, ReadOptions(encoding=encoding))
+            for text, encoding in error.answers.items()
+        }
+        self._banner.say(f"{path.name} was not opened. {error}", offers, error=True)
 
     def _on_loaded(self, opened: Opened, is_checked: bool = False) -> None:
         self._tried = None
@@ -87,7 +94,7 @@ class Opener(QObject):
         if dataset and fault and not is_checked:
             anyway = {"Open it anyway": partial(self._on_loaded, opened, True)}
             self._banner.say(f"{dataset.table.name} was not opened. {fault}", anyway, error=True)
-        elif opened.is_table and workspace.dataset is None:
+        elif opened.is_table and workspace.dataset is None and workspace.study_path is None:
             self._replace_with(opened)
         else:
             self._studies.before_losing_work(partial(self._replace_with, opened))

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
@@ -47,7 +48,7 @@ class Recovery(QObject):
                     found.append(folder)
                 else:
                     discard(folder)
-        return max(found, key=lambda folder: (folder / _RUNS).stat().st_mtime, default=None)
+        return max(found, key=kept_at, default=None)
 
     def adopt(self, folder: Path, study: Study) -> None:
         """A recovered copy stays until its work is saved or given up."""
@@ -100,6 +101,10 @@ def recover(folder: Path) -> Job[Study]:
     if not (folder / _DATA).exists():
         return study
     return replace(study, dataset=(yield from open_study(folder / _DATA)).dataset)
+
+
+def kept_at(folder: Path) -> datetime:
+    return datetime.fromtimestamp((folder / _RUNS).stat().st_mtime).astimezone()
 
 
 def is_free(folder: Path) -> bool:

@@ -76,6 +76,7 @@ class Studies(QObject):
         def on_saved() -> None:
             if workspace.openings == opening:
                 workspace.mark_saved(path, changes)
+                self.recovery.keep()
             then()
 
         self._exporter.write(path, job, on_saved, may_replace=own)

@@ -124,7 +124,7 @@ class Window(QMainWindow):
         self.opener.opened.connect(self._on_opened)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         workspace.dataset_changed.connect(self._on_dataset)
-        workspace.failed.connect(self.show_error)
+        workspace.failed.connect(self.notice.clear)
         workspace.cluster_changed.connect(self._on_cluster)
         workspace.state_changed.connect(self._on_state)
         workspace.loader.progressed.connect(self._on_loading)
@@ -167,7 +167,7 @@ class Window(QMainWindow):
 
     def show_error(self, error: BaseException) -> None:
         self.notice.clear()
-        show_error(self.banner, error, self.opener.remedies(error))
+        show_error(self.banner, error)
 
     def on_uncaught(self, kind: object, error: BaseException, trace: object) -> None:
         self.show_error(error)

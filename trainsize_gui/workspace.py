@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -9,11 +10,13 @@ from PySide6.QtCore import QObject, Signal
 from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.files import stamp
 from trainsize_engine.core.jobs import Job, Update, part, single_step
-from trainsize_engine.dataset.dataset import Choices, Dataset
-from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.dataset.dataset import Choices, Dataset, Reply
+from trainsize_engine.dataset.doubts import options_after
+from trainsize_engine.dataset.roles import after_reply, arrange
 from trainsize_engine.execution.cluster import ClusterWorkers
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.reading.loading import read_again
 from trainsize_engine.reading.table import Table
 from trainsize_engine.study.record import AnyRun, Study
 from trainsize_gui.preferences import Preferences
@@ -111,12 +114,20 @@ class Workspace(QObject):
             lambda: single_step("Checking the columns", lambda: arrange(table, choices))
         )
 
+    def reply(self, reply: Reply) -> None:
+        assert self.dataset is not None
+        table = self.dataset.table
+        if reply.rereads:
+            self.reread(partial(read_again, table, options_after(reply, table.options)))
+        else:
+            self.choose(after_reply(self.dataset, self.choices, reply))
+
     def replace_with(self, opened: Opened) -> None:
-        """Answers that needed no table outlast the opening of one."""
-        if self.dataset is not None:
+        """Answers from before any table or study was opened stay with the first table."""
+        is_first = self.dataset is None and self.study_path is None
+        if not is_first:
             self.leaving.emit()
-        study = opened.study
-        kept = [run for run in self.runs if opened.is_table and run.basis is None]
+        study, kept = opened.study, self.runs if opened.is_table and is_first else []
         self.dataset, self.runs = study.dataset, [*kept, *study.runs]
         self.title, self.notes, self.unread = study.title, study.notes, study.unread
         self.study_path = None if opened.is_table else opened.path

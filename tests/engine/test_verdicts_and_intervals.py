@@ -171,3 +171,23 @@ def test_folds_get_the_corrected_test_and_the_user_has_the_last_word(cli, tmp_pa
     assert cli(*command, "--rows-are", "data-sets")["tests"][0]["name"] == "Wilcoxon signed-rank"
     assert cli(*command, "--folds", 5)["folds"] == 5
     assert "would mislead" in cli(*command, "--test", "wilcoxon", status=2)
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_sizes_and_times_are_no_models_and_errors_are_better_lower(cli, tmp_path, scale):
+    rng = np.random.default_rng(0)
+    low = rng.uniform(0.05, 0.3, 12)
+    frame = pd.DataFrame(
+        {
+            "data set": [f"{letter}set" for letter in "abcdefghijkl"],
+            "rows": rng.integers(20, 90, 12),
+            "examples": rng.integers(300, 9000, 12),
+            "error_A": scale * low,
+            "error_B": scale * 2 * low,
+        }
+    )
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    found = cli("compare", path, "--scores=", "--json")
+    assert (found["verdict"], found["best"]) == ("better", "error_A")
+    assert "“rows” and “examples”" in found["sentences"][-1]
+    assert cli("compare", path, "--scores=", "--no-lower-is-better", "--json")["best"] == "error_B"

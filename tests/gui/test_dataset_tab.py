@@ -81,9 +81,10 @@ def test_classes_can_be_cut_and_merged(user):
 
 def test_a_doubt_about_the_file_is_asked_and_settled(user):
     user.open("seen,result\n01/02/2024,a\n03/04/2024,b\n05/06/2024,a\n")
-    assert "two ways" in user.window.dataset_tab.banner.text()
+    (doubt,) = user.window.dataset_tab.doubts.doubts
+    assert "two ways" in doubt.evidence
     user.press("Month first, as in 01/31")
-    assert not user.window.dataset_tab.banner.text()
+    assert user.window.dataset_tab.doubts.doubts[0].is_answered
     assert user.window.workspace.dataset.table.column("seen").level_names()[0] == "2024-01-02"
 
 

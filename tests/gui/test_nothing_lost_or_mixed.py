@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,8 @@ def test_a_plan_counts_subjects_and_goes_with_its_table(user, is_reopened):
     user.open(mixed(300), "b.csv")
     page = report_of(user)
     assert plan not in page
-    assert typed in page
+    assert typed not in page
+    assert tab.picker.form(CALCULATORS[1]).settings().accuracy == 0.7
     assert tab.picker.form(CALCULATORS[0]).settings() == CALCULATORS[0].defaults
 
 
@@ -174,3 +176,19 @@ def test_work_that_was_discarded_elsewhere_is_said_to_be_gone(after_a_crash):
     assert not copies(first)
     second.press("Recover it")
     assert "in another window" in second.window.opener.offer.text()
+
+
+def test_nothing_of_an_opened_study_or_an_untouched_example_joins_a_table(user):
+    user.open(
+        Path(shutil.copy(Path(__file__).parents[1] / "saved/version-1.trainsize", user.folder))
+    )
+    assert len(user.window.workspace.runs) == 16
+    user.open(mixed(100))
+    user.shortcut("Ctrl+3")
+    user.window.comparison.ask(BY_TAG["given-errors"])
+    user.settle()
+    assert "accuracy 90.0%" in card(user.window.comparison).title
+    assert not user.window.studies.study().runs
+    assert not user.window.studies.has_unsaved_work()
+    user.type(user.window.comparison.form.field("errors"), "20")
+    assert len(user.window.studies.study().runs) == 1

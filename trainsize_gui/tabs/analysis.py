@@ -44,6 +44,7 @@ class _Pending:
     question: AnyQuestion
     asked: object
     replaces: AnyRun | None
+    is_work: bool  # a calculator that was only looked at is none, and stays out of the study
 
 
 class AnalysisTab(QWidget):
@@ -73,9 +74,9 @@ class AnalysisTab(QWidget):
         self.error, self.status = Banner(closable=True), Banner()
         self.cards = CardStack(exporter)
         self.cards.grown.connect(self.refreshed)
-        results = column(self.error, self.status, self.cards, margins=16, spacing=12)
-        results.setStretch(2, 1)
-        self.scroller = scrolling(frame(results))
+        self.results = column(self.error, self.status, self.cards, margins=16, spacing=12)
+        self.results.setStretch(2, 1)
+        self.scroller = scrolling(frame(self.results))
         settings = frame(column(self.picker, self.history, spacing=9))
         self.setLayout(row(sidebar(settings, self.panel), self.scroller, spacing=0))
 
@@ -133,9 +134,8 @@ class AnalysisTab(QWidget):
         reuses = current and current.is_reusable and not (is_kept and resumes)
         begun = begin(settings, dataset)
         begun = replace(begun, basis=begun.basis or self.origins.get(question))
-        self._pending = _Pending(
-            question, asked, last if (revises or resumes) and not is_kept else None
-        )
+        replaces = last if (revises or resumes) and not is_kept else None
+        self._pending = _Pending(question, asked, replaces, revises or bool(question.button))
         self._so_far = None
         self.error.hide()
         earlier = current.result if current and reuses else None
@@ -270,7 +270,8 @@ class AnalysisTab(QWidget):
 
     def _forget_table(self) -> None:
         """Columns, sizes and the test file were chosen for the table, and go with it."""
-        self.picker.reset(lambda question: question.needs_table or self.origins.get(question))
+        saved = [question for question, run in self.shown.items() if run.started in self._saved]
+        self.picker.reset(lambda q: q.needs_table or self.origins.get(q) or q in saved)
 
     def _on_replaced(self) -> None:
         self.runner.drop()
@@ -303,9 +304,8 @@ class AnalysisTab(QWidget):
         if outcome.view is not None:
             run = replace(outcome.view, stopped=is_cut_short)
             self.shown[question], self._asked[question] = run, pending.asked
-            # A calculator that was only looked at is no work to be asked about.
-            is_work = question.button is not None or run.settings != question.defaults
-            self.workspace.add_run(run, pending.replaces, is_work)
+            if pending.is_work:
+                self.workspace.add_run(run, pending.replaces)
             # The columns that the program chose are a start for the user's own choice.
             for field in self.picker.form(question).findChildren(ColumnsField):
                 if field.automatic.isChecked():

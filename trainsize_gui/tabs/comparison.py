@@ -24,6 +24,7 @@ from trainsize_gui.tabs.analysis import AnalysisTab
 from trainsize_gui.widgets.basics import button, column, frame, label, row
 from trainsize_gui.widgets.card_view import CardView
 from trainsize_gui.widgets.columns_view import RowsView
+from trainsize_gui.widgets.doubts import DoubtList
 from trainsize_gui.widgets.fields import ChoiceField, SwitchField
 from trainsize_gui.widgets.table_view import CardTableView
 from trainsize_gui.workspace import Workspace
@@ -57,12 +58,24 @@ class ComparisonTab(AnalysisTab):
         self.cards.created.connect(self._on_card)
         self.cards.removing.connect(self._on_card_gone)
         self.refreshed.connect(self._place_controls)
+        self.doubts = DoubtList(workspace)
+        self.results.insertWidget(2, self.doubts)
+        self.refreshed.connect(self._show_doubts)
         workspace.leaving.connect(lambda: self.dialog and self.dialog.reject())
         self._controls.setParent(self)
         self._controls.hide()
         self.model.changed.connect(self._choose_model)
         self.as_percent.changed.connect(lambda: self._view(as_percent=self.as_percent.value()))
         self.threshold.valueChanged.connect(self._move_threshold)
+
+    def _show_doubts(self) -> None:
+        """Those about how the predictions on show were read."""
+        run, is_current = self.run, self.run and self.run.is_on(self.workspace.dataset)
+        doubts = (
+            run.result.doubts if run and is_current and isinstance(run.result, Evaluation) else ()
+        )
+        if doubts != self.doubts.doubts:
+            self.doubts.show_doubts(doubts)
 
     def cards_to_show(self, run: AnyRun) -> Sequence[Card]:
         """Of the cards about one model, those of the chosen one, or else of the best."""
@@ -123,7 +136,8 @@ class ComparisonTab(AnalysisTab):
         self.shown[self.question] = new = replace(
             old, result=viewed, answer=replace(old.answer, cards=cards)
         )
-        self.workspace.add_run(new, old, is_work=False)
+        if old in self.workspace.runs:
+            self.workspace.add_run(new, old, is_work=False)
         self.cards.show_cards(self.cards_to_show(new))
 
     def _move_threshold(self, value: int) -> None:

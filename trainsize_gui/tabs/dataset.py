@@ -1,18 +1,15 @@
 """The Dataset tab: what was read, what will be predicted, and from what."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from trainsize_engine.cards.dataset import size_in_words, target_sentence
 from trainsize_engine.core import words
-from trainsize_engine.core.settings import declared
-from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.dataset import Role
 from trainsize_engine.dataset.roles import with_role
-from trainsize_engine.questions.given_predictions import holds_predictions
 from trainsize_engine.questions.registry import BY_TAG
 from trainsize_engine.reading.table import Kind
 from trainsize_gui.tabs.dataset_settings import DatasetSettings
@@ -28,10 +25,11 @@ from trainsize_gui.widgets.basics import (
 )
 from trainsize_gui.widgets.class_bars import ClassBars
 from trainsize_gui.widgets.columns_view import ColumnsView, RowsView
+from trainsize_gui.widgets.doubts import DoubtList
 from trainsize_gui.widgets.run_panel import RunPanel
 from trainsize_gui.workspace import Workspace, fault_of
 
-_MOST_NOTES = 40
+_MOST_NOTES, _ROWS_HEIGHT = 40, 190
 _SIZE, _COMPARE, _SCORE = (BY_TAG[t] for t in ("rows-needed", "comparison", "given-predictions"))
 
 
@@ -52,31 +50,36 @@ class DatasetTab(QWidget):
         self.columns.kind_chosen.connect(self._choose_kind)
 
         inside = (16, 12, 10, 10)
-        about = scrolling(frame(column(self.title, self.aim, self.notes, None, spacing=5)))
+        about = frame(
+            column(self.title, self.aim, self.notes, None, margins=inside, spacing=5), "card"
+        )
         bars = scrolling(frame(column(self.bars, None)))
-        self._classes = frame(column(label("Classes", "title"), bars, margins=inside), "card")
+        bars.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        classes = column(label("Classes", "title"), bars, margins=inside)
+        classes.setStretch(1, 1)
+        self._classes = frame(classes, "card")
         self._classes.setFixedWidth(330)
+        self._classes.setMinimumHeight(126)
         hint = label("Click a kind or a role to change it.", "muted", wrap=False)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12)
+        self._splitter = splitter = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12
+        )
         for pane in (
-            frame(row(frame(column(about, margins=inside), "card"), self._classes, spacing=12)),
-            frame(
-                column(row(label("Columns", "title"), None, hint), self.columns, margins=inside),
-                "card",
-            ),
-            frame(column(label("Rows", "title"), self.rows, margins=inside), "card"),
+            column(row(label("Columns", "title"), None, hint), self.columns, margins=inside),
+            column(label("Rows", "title"), self.rows, margins=inside),
         ):
-            splitter.addWidget(pane)
-        splitter.setSizes([1450, 3650, 2300])
-        content = column(self.banner, splitter, margins=16, spacing=12)
-        content.setStretch(1, 1)
+            splitter.addWidget(frame(pane, "card"))
+        self.doubts = DoubtList(workspace)
+        top = row(about, self._classes, spacing=12)
+        content = column(self.banner, self.doubts, top, splitter, margins=16, spacing=12)
+        content.setStretch(3, 1)
         self._main_question = _SIZE
         self.panel.button.clicked.connect(lambda: self.asked.emit(self._main_question))
         self.compare_button = button(
             _COMPARE.button or "", partial(self.asked.emit, _COMPARE), "secondary"
         )
         buttons = frame(column(self.panel, self.compare_button))
-        self.setLayout(row(sidebar(self.settings, buttons), content, spacing=0))
+        self.setLayout(row(sidebar(self.settings, buttons), scrolling(frame(content)), spacing=0))
         workspace.dataset_changed.connect(self._show)
 
     def _show(self) -> None:
@@ -84,7 +87,7 @@ class DatasetTab(QWidget):
         if dataset is None:
             return
         table, fault = dataset.table, fault_of(dataset)
-        is_scored = holds_predictions(dataset)
+        is_scored = dataset.holds_predictions
         self._main_question = _SCORE if is_scored else _SIZE
         aim = "" if fault else target_sentence(dataset)
         if is_scored and dataset.target:
@@ -95,7 +98,7 @@ class DatasetTab(QWidget):
             )
         self.title.setText(words.shortened(table.name, 45))
         self.aim.setText(f"{size_in_words(table)}. {aim}")
-        notes = [f"•  {note}" for note in dataset.notes]
+        notes = [f"•  {note}" for note in dataset.notes if not (note.asks and dataset.doubts)]
         more = [f"… and {len(notes) - _MOST_NOTES:,} more."] if len(notes) > _MOST_NOTES else []
         self.notes.setText("\n".join([*notes[:_MOST_NOTES], *more]))
         self.bars.show_classes(dataset.classes)
@@ -103,29 +106,17 @@ class DatasetTab(QWidget):
         self.settings.show_dataset(dataset)
         self.columns.show_dataset(dataset)
         self.rows.show_dataset(dataset)
+        listed = 80 + 23 * min(len(table.columns), 9)
+        if self._splitter.minimumHeight() != listed + _ROWS_HEIGHT:
+            self._splitter.setMinimumHeight(listed + _ROWS_HEIGHT)
+            self._splitter.setSizes([10 * listed, 10 * _ROWS_HEIGHT])
         self.panel.offer(
             self._main_question.button or "",
             "First put right what the message says." if fault else "",
         )
         self.compare_button.setVisible(dataset.target is not None and not (fault or is_scored))
-        if fault:
-            self.banner.say(str(fault), error=True)
-        else:
-            self._ask(dataset)
-
-    def _ask(self, dataset: Dataset) -> None:
-        """Put the first open question about the file to the user."""
-        doubt = next((note for note in dataset.notes if note.asks), None)
-        if doubt is None or doubt.asks is None:
-            self.banner.hide()
-            return
-        answers: dict[str, Callable[[], object]] = {}
-        usual = {setting.name: setting.choices for setting in declared(dataset.table.options)}
-        offered = usual.get(doubt.asks) or {value: text for text, value in doubt.answers.items()}
-        for value, text in offered.items():
-            options = replace(dataset.table.options, **{doubt.asks: value})
-            answers[text] = partial(self.settings.reread, options)
-        self.banner.say(str(doubt), answers if dataset.table.can_be_read_again else {})
+        self.banner.say(str(fault or ""), error=True)
+        self.doubts.show_doubts(dataset.doubts)
 
     def _choose_role(self, name: str, role: Role) -> None:
         self._workspace.choose(with_role(self._workspace.choices, name, Role(role)))

@@ -6,13 +6,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from trainsize_engine.core.notation import NAMES
 from trainsize_engine.dataset.classes import is_measurement
-from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.dataset.dataset import EVERY_COLUMN, Choices, Dataset, Role
+from trainsize_engine.dataset.doubts import with_codes
 from trainsize_engine.dataset.roles import with_role, without_target
 from trainsize_engine.reading.loading import read_again
 from trainsize_engine.reading.table import ReadOptions
 from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
-from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField
+from trainsize_gui.widgets.fields import ChoiceField, ColumnField, SwitchField, TextField
 from trainsize_gui.widgets.form import Form
 from trainsize_gui.widgets.settings_form import add_settings
 from trainsize_gui.workspace import Workspace
@@ -46,8 +48,16 @@ class DatasetSettings(QWidget):
             row(self.merge_button, self.part_button, None),
         )
         self._merging = Fold("Merge classes", frame(merging))
+        self.codes_in = ColumnField("Every column", lambda dataset: dataset.table.columns)
+        self.codes = TextField(NAMES, "Such as 999, -99, unknown", patient=True)
+        self.codes_in.control.setAccessibleName("Column with codes for missing values")
+        self.codes.control.setAccessibleName("Codes for missing values")
+        self.codes_in.changed.connect(self._show_codes)
+        self.codes.changed.connect(self._declare_codes)
+        codes = column(self.codes_in, label("These stand for no value", "muted"), self.codes)
+        gaps = Fold("Codes for missing values", frame(codes))
         heading = column(label("Column to predict", "muted"), self.target, spacing=4)
-        self.setLayout(column(heading, self.classes, self._merging, self.reading, spacing=9))
+        self.setLayout(column(heading, self.classes, self._merging, gaps, self.reading, spacing=9))
 
     def show_dataset(self, dataset: Dataset) -> None:
         table, classes = dataset.table, dataset.classes
@@ -64,6 +74,8 @@ class DatasetSettings(QWidget):
         self.reading.field("sheet").set_options({name: name for name in table.sheets} or _AUTOMATIC)
         self.reading.show_settings(table.options)
         self.reading.setVisible(table.can_be_read_again)
+        self.codes_in.set_dataset(dataset)
+        self._show_codes()
 
     def reread(self, options: ReadOptions | None) -> None:
         dataset = self._workspace.dataset
@@ -114,6 +126,23 @@ class DatasetSettings(QWidget):
         add_settings(form, ReadOptions(), patient=True)
         form.show_only("sheet", has_sheets)
         form.show_only("separator", is_text)
+
+    def _codes_in_use(self) -> tuple[str, tuple[str, ...]]:
+        dataset, name = self._workspace.dataset, self.codes_in.value() or EVERY_COLUMN
+        suspects = dataset.table.column(name).suspects if dataset and name else ()
+        proposed = (each.code for each in suspects if each.is_missing)
+        return name, tuple(
+            dict.fromkeys([*self._workspace.choices.missing.get(name, ()), *proposed])
+        )
+
+    def _show_codes(self) -> None:
+        self.codes.set_value(self._codes_in_use()[1] or None)
+
+    def _declare_codes(self) -> None:
+        (name, before), typed = self._codes_in_use(), self.codes.value() or ()
+        dropped = [code for code in before if code not in typed]
+        choices = with_codes(self._workspace.choices, name, dropped, is_missing=False)
+        self._workspace.choose(with_codes(choices, name, typed, is_missing=True))
 
     def _choose_target(self) -> None:
         name, choices = self.target.value(), self._workspace.choices

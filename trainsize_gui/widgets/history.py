@@ -20,7 +20,8 @@ class History(Fold):
         )
         self._listed: list[AnyRun] = []
         self.runs.setAccessibleName("Earlier runs")
-        self.runs.setFixedHeight(110)
+        self.runs.setWordWrap(True)
+        self.runs.setFixedHeight(150)
         self.runs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.overlay.setCheckable(True)
         self.overlay.setToolTip(

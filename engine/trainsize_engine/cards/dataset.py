@@ -1,8 +1,10 @@
 """A data set in words."""
 
+from collections.abc import Sequence
+
 from trainsize_engine.cards.card import Card, CardTable, percent, whole
 from trainsize_engine.core import words
-from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.dataset import Dataset, Doubt, Role
 from trainsize_engine.reading.table import Table
 
 ROLE_NAMES = {
@@ -49,7 +51,8 @@ def dataset_cards(dataset: Dataset, brief: bool = False, examples: bool = False)
             for c in table.columns
         ),
     )
-    sentences = (target_sentence(dataset), *(str(n) if examples else n.text for n in dataset.notes))
+    notes = [note for note in dataset.notes if not (note.asks and dataset.doubts)]
+    sentences = (target_sentence(dataset), *(str(n) if examples else n.text for n in notes))
     cards = [
         Card(
             "data",
@@ -66,3 +69,23 @@ def dataset_cards(dataset: Dataset, brief: bool = False, examples: bool = False)
         )
         cards.append(Card("classes", "Classes", table=CardTable(("Class", "Rows", "Share"), rows)))
     return cards
+
+
+def answers_cards(doubts: Sequence[Doubt]) -> list[Card]:
+    """What was asked about the table, and what was answered or else assumed."""
+    rows = tuple(
+        (
+            f"{doubt.question} {doubt.evidence}".strip(),
+            _answer(doubt),
+            "The user" if doubt.is_answered else "Assumed",
+        )
+        for doubt in doubts
+    )
+    table = CardTable(("Question", "Answer", "By"), rows)
+    return [Card("questions", "Questions about the table", table=table)] if rows else []
+
+
+def _answer(doubt: Doubt) -> str:
+    """The label of an encoding quotes a cell."""
+    reply = doubt.replies[doubt.applied]
+    return reply.options.encoding or reply.label

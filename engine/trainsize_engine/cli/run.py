@@ -10,7 +10,13 @@ from typing import TypeVar
 from trainsize_engine.cards.dataset import dataset_cards
 from trainsize_engine.cards.plain import as_text
 from trainsize_engine.cli.parser import chosen_question, read_settings
-from trainsize_engine.cli.summaries import as_json, dataset_summary, study_summary
+from trainsize_engine.cli.summaries import (
+    as_json,
+    dataset_summary,
+    doubt_summary,
+    doubts_as_text,
+    study_summary,
+)
 from trainsize_engine.commands.choices import read_choices
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
@@ -50,19 +56,21 @@ def run(given: Namespace) -> str:
 
     dataset = study.dataset
     if given.name == "inspect" and dataset:
-        cards = dataset_cards(dataset, examples=True)
+        first, *others = dataset_cards(dataset, examples=True)
+        cards = [first, *doubts_as_text(dataset.doubts), *others]
         return as_json(dataset_summary(dataset)) if given.json else as_text(cards)
     if given.json and given.name == "report":
         return as_json(study_summary(study))
+    doubts = study.doubts if given.name != "report" else ()
     if given.json:
         about = dataset_summary(dataset) if dataset else {}
-        return as_json(
-            study.runs[0].answer.summary | {k: about[k] for k in ("target", "notes") if about}
-        )
+        about = {key: about[key] for key in ("target", "notes") if about}
+        questions = {"questions": [*map(doubt_summary, doubts)]} if dataset else {}
+        return as_json(study.runs[0].answer.summary | about | questions)
     cards = [replace(c, status=study.marks(r)) for r in study.runs for c in r.answer.cards]
     if dataset and given.name not in ("compare", "forecast"):
         cards += dataset_cards(dataset, brief=True, examples=given.name != "report")
-    return as_text(cards)
+    return as_text([*cards, *doubts_as_text(doubts)])
 
 
 def _analyse(given: Namespace) -> Study:

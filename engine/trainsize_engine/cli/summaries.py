@@ -1,8 +1,12 @@
 """Data sets and studies as JSON for scripts."""
 
 import json
+import shlex
+from collections.abc import Sequence
 
-from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.cards.card import Card
+from trainsize_engine.commands.repeat import reply_arguments
+from trainsize_engine.dataset.dataset import Dataset, Doubt
 from trainsize_engine.questions.question import Summary, plain
 from trainsize_engine.study.record import Study
 
@@ -28,8 +32,33 @@ def dataset_summary(dataset: Dataset) -> Summary:
             }
             for column in dataset.table.columns
         ],
+        "questions": [*map(doubt_summary, dataset.doubts)],
         "notes": [*filter(None, [dataset.target_fault]), *map(str, dataset.notes)],
     }
+
+
+def doubt_summary(doubt: Doubt) -> Summary:
+    return {
+        "topic": doubt.topic,
+        "columns": doubt.columns,
+        "question": doubt.question,
+        "evidence": doubt.evidence,
+        "answer": doubt.replies[doubt.applied].label,
+        "answered": doubt.is_answered,
+        "answers": [{"label": r.label, "options": reply_arguments(r)} for r in doubt.replies],
+    }
+
+
+def doubts_as_text(doubts: Sequence[Doubt]) -> list[Card]:
+    """The open ones, with the options that answer them."""
+    lines = []
+    for doubt in (doubt for doubt in doubts if not doubt.is_answered):
+        lines += [f"{doubt.question} {doubt.evidence}"] + [
+            f"- {reply.label}{' (assumed)' if at == doubt.applied else ''}: "
+            f"{shlex.join(reply_arguments(reply))}"
+            for at, reply in enumerate(doubt.replies)
+        ]
+    return [Card("questions", "Questions for you", tuple(lines))] if lines else []
 
 
 def study_summary(study: Study) -> Summary:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.notation import NAMES, NUMBER, WHOLE, list_of, one_of
 from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.dataset.doubts import with_codes
 from trainsize_engine.dataset.roles import with_role, without_target
 from trainsize_engine.reading.table import Kind
 
@@ -22,9 +23,16 @@ def add_choice_options(parser: ArgumentParser) -> None:
     group.add_argument("--target", metavar="COLUMN", help="the column to predict")
     group.add_argument("--no-target", action="store_true", help="predict nothing")
     group.add_argument("--group", metavar="COLUMN", help="the column that names subjects")
-    group.add_argument("--ignore", metavar="COLUMNS", default="", help="columns to leave out")
-    group.add_argument("--use", metavar="COLUMNS", default="", help="columns to use as inputs")
+    group.add_argument("--ignore", metavar="COLUMNS", action="append", help="columns to leave out")
+    group.add_argument("--use", metavar="COLUMNS", action="append", help="columns to use as inputs")
     group.add_argument("--kind", metavar="COLUMN=KIND", action="append", help=", ".join(Kind))
+    for flag, meaning in (("--missing", "stand for no value"), ("--real", "only look like that")):
+        group.add_argument(
+            flag, metavar="[COLUMN=]CODES", action="append", help=f"codes that {meaning}"
+        )
+    group.add_argument(
+        "--answer", metavar="TOPIC=ANSWER", action="append", help="as `inspect` suggests it"
+    )
     group.add_argument("--merge", metavar="CLASS,INTO", action="append", help="merge two classes")
     group.add_argument("--cut-into", metavar="N", help="cut a numeric target into N classes")
     group.add_argument("--cut-at", metavar="VALUES", help="cut a numeric target at these values")
@@ -37,8 +45,8 @@ def add_choice_options(parser: ArgumentParser) -> None:
 
 def read_choices(given: Namespace, saved: Dataset | None = None) -> Choices:
     """The options, on top of the choices that a `saved` data set was made with."""
-    roles = dict.fromkeys(NAMES.parse(given.ignore), Role.IGNORED)
-    roles |= dict.fromkeys(NAMES.parse(given.use), Role.FEATURE)
+    roles = {name: Role.IGNORED for text in given.ignore or () for name in NAMES.parse(text)}
+    roles |= {name: Role.FEATURE for text in given.use or () for name in NAMES.parse(text)}
     require(
         given.target is None or given.target != given.group,
         "The column to predict cannot also name the subjects.",
@@ -62,8 +70,15 @@ def read_choices(given: Namespace, saved: Dataset | None = None) -> Choices:
         cut_at = tuple(sorted(set(list_of(NUMBER).parse(given.cut_at or "")))) or None
         cut_into = WHOLE.parse(given.cut_into) if given.cut_into else len(cut_at or ()) + 1
         choices = replace(choices.without_classes(), cut_into=cut_into, cut_at=cut_at)
+    for is_missing, texts in ((True, given.missing), (False, given.real)):
+        for name, _, codes in (text.rpartition("=") for text in texts or ()):
+            require(name or is_missing, "--real needs a column, as in age=99.")
+            choices = with_codes(choices, name, NAMES.parse(codes), is_missing)
+    answers = [text.partition("=") for text in given.answer or ()]
+    require(all(topic and said for topic, _, said in answers), "--answer takes TOPIC=ANSWER.")
     return replace(
         choices,
+        answers=choices.answers | {topic: said for topic, _, said in answers},
         kinds=choices.kinds | {name: one_of(Kind).parse(kind) for name, _, kind in kinds},
         merged=choices.merged | dict(merges),
         positive=given.positive or choices.positive,
@@ -80,6 +95,9 @@ def choice_arguments(choices: Choices) -> list[str]:
         arguments += [f"--{flag}={names[0] if is_single else NAMES.spell(names)}"] if names else []
     arguments += [f"--kind={name}={kind}" for name, kind in choices.kinds.items()]
     arguments += [f"--merge={NAMES.spell(pair)}" for pair in choices.merged.items()]
+    for flag, by_column in (("missing", choices.missing), ("real", choices.real)):
+        arguments += [f"--{flag}={n and n + '='}{NAMES.spell(own)}" for n, own in by_column.items()]
+    arguments += [f"--answer={topic}={said}" for topic, said in choices.answers.items()]
     cut_at = choices.cut_at and list_of(NUMBER).spell(choices.cut_at)
     values = {"--cut-into": choices.cut_into, "--cut-at": cut_at, "--positive": choices.positive}
     switches = {

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 from trainsize_engine.commands.choices import choice_arguments
 from trainsize_engine.core.settings import Setting, declared, with_values
-from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.dataset import Dataset, Reply
 from trainsize_engine.reading.table import ReadOptions
 from trainsize_engine.study.record import AnyRun, chosen_files
 
@@ -32,7 +32,7 @@ def repeat_command(run: AnyRun, dataset: Dataset | None) -> str:
         arguments += [f"./{name}" if name.startswith("-") else name]
         arguments += choice_arguments(run.basis.choices)
         if table.path:
-            arguments += [a for s in declared(options) for a in _spelled(s, options, ReadOptions())]
+            arguments += _reading_arguments(options)
         elif run.basis.choices != dataset.choices:
             arguments.append("--afresh")
     if question.switch and question.switch not in (each.flag for each in declared(settings)):
@@ -41,6 +41,15 @@ def repeat_command(run: AnyRun, dataset: Dataset | None) -> str:
         is_needed = each.required or each.flag == question.switch
         arguments += _spelled(each, settings, None if is_needed else question.defaults)
     return shlex.join(["trainsize-cli", *arguments])
+
+
+def reply_arguments(reply: Reply) -> list[str]:
+    """The options that give this answer."""
+    return [*choice_arguments(reply.choices), *_reading_arguments(reply.options)]
+
+
+def _reading_arguments(options: ReadOptions) -> list[str]:
+    return [a for each in declared(options) for a in _spelled(each, options, ReadOptions())]
 
 
 def _spelled(setting: Setting, settings: object, defaults: object | None) -> list[str]:

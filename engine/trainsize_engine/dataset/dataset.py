@@ -12,7 +12,11 @@ from trainsize_engine.core.arrays import Ints
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.settings import declared
 from trainsize_engine.core.stored import stored
-from trainsize_engine.reading.table import Column, Kind, Note, Table
+from trainsize_engine.reading.multiple_choice import one_for_each_choice
+from trainsize_engine.reading.table import Column, Kind, Note, ReadOptions, Table
+
+EVERY_COLUMN = ""
+LATER_ROWS = "later-rows"
 
 
 class Role(StrEnum):
@@ -22,12 +26,17 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
-@stored("roles kinds no_target merged cut_into positive keep_duplicates_together cut_at")
+@stored(
+    "roles kinds no_target merged cut_into positive keep_duplicates_together cut_at",
+    "missing real answers",
+)
 class Choices:
     """What the user decided. The program proposes everything else.
 
     `merged` renames classes, which joins those given one name. `cut_into` cuts a numeric
     target into that many classes of about equal size, or at `cut_at` once the cuts are fixed.
+    `missing` has each column's codes for gaps, with those of all under EVERY_COLUMN, and `real`
+    those that only look so. `answers` settle the doubts that no other choice does.
     """
 
     roles: dict[str, Role] = field(default_factory=dict)
@@ -38,6 +47,9 @@ class Choices:
     positive: str | None = None
     keep_duplicates_together: bool = True
     cut_at: tuple[float, ...] | None = None
+    missing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    real: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)
 
     def without_classes(self) -> "Choices":
         return replace(self, merged={}, cut_into=None, cut_at=None, positive=None)
@@ -47,7 +59,42 @@ class Choices:
         names = {column.name for column in table.columns}
         roles = {name: role for name, role in self.roles.items() if name in names}
         kinds = {name: kind for name, kind in self.kinds.items() if name in names}
-        return replace(self, roles=roles, kinds=kinds, merged={}, positive=None, cut_at=None)
+        missing, real = (
+            {name: codes for name, codes in own.items() if name in {*names, EVERY_COLUMN}}
+            for own in (self.missing, self.real)
+        )
+        fitted = replace(self, roles=roles, kinds=kinds, missing=missing, real=real)
+        return replace(fitted, merged={}, positive=None, cut_at=None)
+
+
+@stored("label choices options")
+class Reply:
+    """An answer to a doubt: the few choices or read options that it sets."""
+
+    label: str
+    choices: Choices = field(default_factory=Choices)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def rereads(self) -> bool:
+        return self.options != ReadOptions()
+
+
+@stored("topic columns question evidence replies applied is_answered example")
+class Doubt:
+    """A question for the user. One of the `replies` is `applied`, by default until it is answered.
+
+    Only its `example` quotes cells.
+    """
+
+    topic: str
+    columns: tuple[str, ...]
+    question: str
+    evidence: str
+    replies: tuple[Reply, ...]
+    applied: int = 0
+    is_answered: bool = False
+    example: str = ""
 
 
 @stored("names codes positive", eq=False)
@@ -63,12 +110,17 @@ class Classes:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
 
 
-@stored("table choices roles reasons classes target_fault units subjects copies notes", eq=False)
+@stored(
+    "table choices roles reasons classes target_fault units subjects copies notes",
+    "doubts ordered_by holds_predictions",
+    eq=False,
+)
 class Dataset:
     """`reasons` says why the program gave a column its role.
 
     `groups` numbers the sets of rows that no split may part: subjects, and copies of one row.
-    `target_fault` says why the target has no usable classes.
+    `target_fault` says why the target has no usable classes. `ordered_by` names a column of dates
+    whose latest rows are the honest test.
     """
 
     table: Table
@@ -81,6 +133,9 @@ class Dataset:
     subjects: int | None
     copies: int
     notes: tuple[Note, ...]
+    doubts: tuple[Doubt, ...] = ()
+    ordered_by: str | None = None
+    holds_predictions: bool = False
 
     def with_role(self, role: Role) -> list[Column]:
         return list(self._by_role[role])
@@ -93,11 +148,18 @@ class Dataset:
         return found
 
     @cached_property
+    def inputs(self) -> list[Column]:
+        """What models learn from: the input columns, with one for each of several choices."""
+        return [
+            each
+            for column in self._by_role[Role.FEATURE]
+            for each in (one_for_each_choice(column) if column.kind is Kind.CHOICES else [column])
+        ]
+
+    @cached_property
     def levels(self) -> Ints:
         """For each input, 0 if it holds numbers, or else its categories and one for missing."""
-        return np.array(
-            [0 if c.is_numeric else c.distinct + 1 for c in self._by_role[Role.FEATURE]]
-        )
+        return np.array([0 if c.is_numeric else c.distinct + 1 for c in self.inputs])
 
     @property
     def target(self) -> Column | None:
@@ -132,6 +194,8 @@ class Dataset:
             classes and (classes.names, classes.counts.tolist(), classes.positive),
             sorted(self.choices.merged.items()),
             self.copies,
+            [(column.missing, column.distinct) for column in table.columns],
+            sorted((self.choices.answers | {LATER_ROWS: self.ordered_by or ""}).items()),
         )
         return hashlib.sha256(json.dumps(state).encode()).hexdigest()
 

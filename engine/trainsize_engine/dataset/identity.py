@@ -1,5 +1,7 @@
 """Find what identifies rows instead of describing them: IDs, subjects and copies of rows."""
 
+import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,13 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy
 
+from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Floats, Ints, compact
 from trainsize_engine.core.threads import in_threads
-from trainsize_engine.dataset.naming import is_id_name, is_subject_name
-from trainsize_engine.reading.spellings import flags
+from trainsize_engine.dataset.naming import (
+    has_id_word,
+    is_id_name,
+    is_occasion_name,
+    is_subject_name,
+)
+from trainsize_engine.reading.spellings import flags, matches
 from trainsize_engine.reading.table import Column, Kind
 
 _FEWEST_SUBJECTS = 10
+_PERIOD = r"(?i)^(\pL{1,9}\d?\W?)?(19|20)\d\d(\W?\pL{1,9}\d{0,2}|\W\d\d?)?$"  # 2021 Q3, Jan 2021
 
 
 def is_row_id(column: Column) -> bool:
@@ -29,7 +38,17 @@ def is_row_id(column: Column) -> bool:
         return True
     span = np.nanmax(column.values) - np.nanmin(column.values)
     is_dense = column.distinct >= 0.98 * filled and span < 2 * filled
-    return filled >= 20 and bool(is_dense or (filled >= 50 and (np.diff(column.values) > 0).all()))
+    # Serial dates are dense too. A named number that merely rises is what the file is sorted by.
+    is_unnamed = re.fullmatch(r"Column \d+", column.name) and filled >= 50
+    if 32_874 < np.nanmin(column.values) < 55_000 - span:
+        return False
+    return filled >= 20 and bool(is_dense or (is_unnamed and (np.diff(column.values) > 0).all()))
+
+
+def is_nearly_empty(column: Column) -> bool:
+    rows = len(column.values)
+    filled = rows - column.missing
+    return filled < min(10, 0.1 * rows) or filled < min(50, 0.01 * rows)
 
 
 def subject_codes(column: Column, within_ids: bool = True) -> Ints:
@@ -42,29 +61,78 @@ def subject_codes(column: Column, within_ids: bool = True) -> Ints:
     return compact(codes, column.distinct + column.missing)[0]
 
 
-def holds_subjects(column: Column, classes: Ints | None) -> bool:
-    """Whether a column names people, animals or things that each have several rows."""
+def find_subjects(columns: Sequence[Column], classes: Ints | None) -> tuple[Column, str] | None:
+    """The column that names people, animals or things with several rows each.
+
+    With it comes the evidence, unless its name leaves no doubt.
+    """
+    possible = [
+        column
+        for column in columns
+        if column.kind not in (Kind.DATE, Kind.CHOICES)
+        and column.distinct >= 5
+        and (column.distinct < len(column.values) - column.missing or not column.is_numeric)
+        and _is_whole(column)
+        and not is_occasion_name(column.name)
+    ]
+    for column in sorted(possible, key=lambda column: not is_subject_name(column.name))[:60]:
+        filled = len(column.values) - column.missing
+        if column.distinct == filled:
+            if _prefix_codes(column) is not None:
+                return column, ""
+        elif is_subject_name(column.name):
+            return column, ""
+        elif evidence := _evidence_of_subjects(column, columns, classes):
+            return column, evidence
+    return None
+
+
+def _evidence_of_subjects(column: Column, others: Sequence[Column], classes: Ints | None) -> str:
     filled = len(column.values) - column.missing
-    if column.kind is Kind.DATE or column.distinct < 5 or not _is_whole(column):
+    if column.distinct < _FEWEST_SUBJECTS or filled > 50 * column.distinct:
+        return ""
+    said = f"Each of its {column.distinct:,} values has about {filled / column.distinct:.2g} rows"
+    is_many = column.distinct >= 2 * _FEWEST_SUBJECTS
+    if is_many and has_id_word(column.name):
+        return f"{said}, and it is named like an ID."
+    is_label = not column.is_numeric or is_id_name(column.name)
+    stands_together = np.count_nonzero(np.diff(column.values[:20_000])) < 1.1 * column.distinct
+    if (
+        not (is_label or stands_together)
+        or filled < 1.5 * column.distinct
+        or _holds_periods(column)
+    ):
+        return ""
+    rows = np.flatnonzero(~column.is_missing()[:20_000])
+    codes = column.codes(rows)
+    for other in (c for c in others[:60] if c is not column and is_occasion_name(c.name)):
+        pairs = len(np.unique(codes * (other.distinct + 1) + other.codes(rows)))
+        if pairs == len(rows) >= 0.7 * other.distinct * len(np.unique(codes)):
+            return f"{said}, one for each {words.quoted(other.name)}."
+    if not (is_label or column.values[0] == 1):
+        return ""
+    steady = [c.name for c in others[:60] if c is not column and _is_steady(c.codes(rows), codes)]
+    if is_label and is_many and classes is not None and _is_steady(classes[rows] + 1, codes):
+        return f"{said}, which always have one class."
+    # A town fixes its county too, but a subject's rows also stand together or are equally many.
+    is_panel = stands_together or np.ptp(np.unique_counts(codes).counts) == 0
+    if len(steady) >= (1 if is_id_name(column.name) else 2 if is_panel else math.inf):
+        return f"{said}, which always agree in {words.names(steady, 3)}."
+    return ""
+
+
+def _is_steady(values: Ints, subjects: Ints) -> bool:
+    """Whether the values never change within a subject, as chance would not have it."""
+    one = np.zeros(subjects.max(initial=0) + 1, values.dtype)
+    one[subjects] = values
+    if not len(values) or (one[subjects] != values).any():
         return False
-    if column.distinct == filled:
-        return _prefix_codes(column) is not None
-    if is_subject_name(column.name):
-        return True
-    if column.distinct < 2 * _FEWEST_SUBJECTS or filled > 50 * column.distinct:
-        return False
-    if is_id_name(column.name):
-        return True
-    if column.is_numeric or classes is None or filled < 1.5 * column.distinct:
-        return False
-    # Many small sets of rows that never mix classes.
-    known = (classes >= 0) & ~column.is_missing()
-    codes, labels = column.values[known], classes[known]
-    one_label = np.zeros(column.distinct, labels.dtype)
-    one_label[codes] = labels
-    shares = np.bincount(labels) / max(len(labels), 1)
-    by_chance = (len(codes) - column.distinct) * -np.log(max((shares**2).sum(), 1e-9))
-    return bool((one_label[codes] == labels).all() and by_chance > 10)
+    alike = float(((np.bincount(values) / len(values)) ** 2).sum())
+    return (len(values) - len(np.unique(subjects))) * -math.log(alike) > 10
+
+
+def _holds_periods(column: Column) -> bool:
+    return column.labels is not None and bool(matches(column.labels[:20], _PERIOD).all())
 
 
 def copies(features: Sequence[Column]) -> Ints | None:
@@ -120,17 +188,16 @@ def joined(first: Ints, second: Ints) -> Ints:
 
 
 def _is_whole(column: Column) -> bool:
-    return (
-        not column.is_numeric
-        or not (np.modf(column.values[:5000])[0] != 0)[~np.isnan(column.values[:5000])].any()
-    )
+    if not column.is_numeric:
+        return True
+    return not (column.values[0] % 1 > 0 or (column.values[:5000] % 1 > 0).any())
 
 
 def _prefix_codes(column: Column) -> Ints | None:
     if column.labels is None or column.distinct < len(column.values) - column.missing:
         return None
     pattern = r"^(?P<subject>.*[^\W_])[_\-./ #](?P<visit>[a-zA-Z]{0,7}\d{1,3})$"
-    if pc.extract_regex(column.labels[:100], pattern).null_count:
+    if pc.extract_regex(column.labels[:100], pattern).null_count or _holds_periods(column):
         return None
     parts = pc.extract_regex(column.labels, pattern)
     if parts.null_count:

@@ -38,7 +38,8 @@ def with_rows_of(dataset: Dataset, path: Path) -> Job[Dataset]:
         checksum=hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest(),
         batches=(*(table.batches or [table.checksum]), more.checksum),
     )
-    return replace(arrange(joined, schema.choices), reasons=dataset.reasons)
+    kept = {"reasons": dataset.reasons, "doubts": dataset.doubts, "ordered_by": dataset.ordered_by}
+    return replace(arrange(joined, schema.choices), **kept)  # type: ignore[arg-type]
 
 
 def _joined(ours: Column, theirs: Column) -> Column:
@@ -46,7 +47,8 @@ def _joined(ours: Column, theirs: Column) -> Column:
         gaps = np.full(len(ours.values), np.nan if theirs.is_numeric else -1, theirs.values.dtype)
         ours = replace(theirs, values=gaps, cells=ours.cells, missing=len(gaps))
     values, added = np.concatenate([ours.values, theirs.values]), theirs.cells
-    if ours.is_numeric and ours.convention != theirs.convention:
+    ways = {(c.convention.decimal, c.convention.day_first) for c in (ours, theirs)}
+    if ours.is_numeric and len(ways) > 1:
         # One column cannot hold two ways to write a number or a date.
         added = date_cells(theirs.values)
         if ours.kind is Kind.NUMBER:

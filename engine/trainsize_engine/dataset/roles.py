@@ -7,80 +7,69 @@ import numpy as np
 
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Ints
-from trainsize_engine.core.errors import require
-from trainsize_engine.dataset import identity
+from trainsize_engine.dataset import doubts, identity
+from trainsize_engine.dataset.casting import Casting
 from trainsize_engine.dataset.classes import SMALL_CLASS, make_classes, target_fault
-from trainsize_engine.dataset.dataset import Choices, Classes, Dataset, Role
-from trainsize_engine.dataset.giveaways import find_giveaways
-from trainsize_engine.dataset.naming import is_subject_name
-from trainsize_engine.dataset.target import names_classes, propose_target
+from trainsize_engine.dataset.dataset import EVERY_COLUMN, Choices, Classes, Dataset, Reply, Role
+from trainsize_engine.dataset.predictions import find_predictions
 from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column, Kind, Note, Table
 
 
 def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     choices = choices or Choices()
-    kinds = {table.column(name).name: kind for name, kind in choices.kinds.items()}
-    table = table.with_columns(
-        read_as(table, column, kind)
-        for name, kind in kinds.items()
-        if (column := table.column(name)).kind is not kind
-    )
-    roles = {table.column(name).name: role for name, role in choices.roles.items()}
-    for single in (Role.TARGET, Role.GROUP):
-        require(list(roles.values()).count(single) <= 1, f"Only one column can be the {single}.")
-    reasons: dict[str, str] = {}
-
-    def undecided() -> list[Column]:
-        return [column for column in table.columns if column.name not in roles]
-
-    def propose(column: str, role: Role, reason: str) -> None:
-        roles[column], reasons[column] = role, reason
-
-    if Role.TARGET not in roles.values() and not choices.no_target and undecided():
-        proposal = propose_target(undecided(), table.has_header)
-        if proposal:
-            propose(proposal[0].name, Role.TARGET, proposal[1])
-    target = next((c for c in table.columns if roles.get(c.name) is Role.TARGET), None)
-    if (
-        target is not None
-        and not (choices.cut_into or target.name in kinds)
-        and names_classes(target)
-    ):
-        target = read_as(table, target, Kind.CATEGORY)
-        table = table.with_columns([target])
+    casting = Casting(_as_chosen(table, choices), choices)
+    target = casting.choose_target()
     classes, fault = (None, None) if target is None else _classes(target, choices)
-    labels = None if classes is None or fault else classes.codes
-
-    if Role.GROUP not in roles.values():
-        found = [c for c in undecided() if identity.holds_subjects(c, labels)]
-        if found:
-            best = max(found, key=lambda column: is_subject_name(column.name))
-            propose(best.name, Role.GROUP, "names subjects that have several rows")
-    for column in undecided():
-        if reason := _why_useless(column):
-            propose(column.name, Role.IGNORED, reason)
-    if labels is not None:
-        for name, reason in find_giveaways(undecided(), labels).items():
-            propose(name, Role.IGNORED, reason)
+    usable = None if fault else classes
+    casting.choose_subjects_and_inputs(usable)
+    table, roles, notes = casting.table, casting.roles, list[Note]()
+    predictions = target and usable and find_predictions(table, target, usable, roles, choices)
+    if predictions and predictions.is_all:
+        casting.doubts += predictions.doubts
+    elif target and usable:
+        casting.look_for_leaks(target, usable)
     roles = {column.name: roles.get(column.name, Role.FEATURE) for column in table.columns}
 
-    notes = [*table.notes, *(note for column in table.columns for note in column.notes)]
-    notes += _left_out_notes(roles, reasons)
+    notes += [*table.notes, *(note for column in table.columns for note in column.notes)]
+    notes += _left_out_notes(roles, casting.reasons)
     if target is not None and classes is not None:
         notes += _class_notes(target, classes)
+    labels = usable.codes if usable else None
     groups, subjects, copies = _groups(table, roles, choices, labels, notes)
+    used = [column for column in table.columns if roles[column.name] is not Role.IGNORED]
     return Dataset(
         table,
         choices,
         roles=roles,
-        reasons=reasons,
+        reasons=casting.reasons,
         classes=classes,
         target_fault=fault,
         groups=groups,
         subjects=subjects,
         copies=copies,
         notes=tuple(notes),
+        doubts=(
+            *doubts.about_reading(table),
+            *casting.doubts,
+            *doubts.about_codes(used, choices),
+            *doubts.about_choices(used, choices),
+        ),
+        ordered_by=casting.ordered_by,
+        holds_predictions=bool(predictions and predictions.is_all),
+    )
+
+
+def after_reply(dataset: Dataset, choices: Choices, reply: Reply) -> Choices:
+    said = reply.choices
+    for name, role in said.roles.items():
+        choices = choices if dataset.roles[name] is role else with_role(choices, name, role)
+        choices = replace(choices, roles=choices.roles | {name: role})
+    for is_missing, by_column in ((True, said.missing), (False, said.real)):
+        for name, codes in by_column.items():
+            choices = doubts.with_codes(choices, name, codes, is_missing)
+    return replace(
+        choices, kinds=choices.kinds | said.kinds, answers=choices.answers | said.answers
     )
 
 
@@ -101,6 +90,28 @@ def without_target(choices: Choices) -> Choices:
     return replace(choices.without_classes(), roles=roles, no_target=True)
 
 
+def _as_chosen(table: Table, choices: Choices) -> Table:
+    """With the kinds and the missing codes that the user chose."""
+    kinds = {table.column(name).name: kind for name, kind in choices.kinds.items()}
+    missing, real = (
+        {name and table.column(name).name: codes for name, codes in own.items()}
+        for own in (choices.missing, choices.real)
+    )
+    changed = []
+    for column in table.columns:
+        name, how = column.name, column.convention
+        kept = real.get(name, ())
+        gaps = (*missing.get(EVERY_COLUMN, ()), *missing.get(name, ()))
+        gaps = tuple(code for code in gaps if code not in kept)
+        if kinds.get(name, column.kind) is not column.kind or (gaps, kept) != (
+            how.missing,
+            how.real,
+        ):
+            kind = kinds.get(name, Kind.CATEGORY if how.is_exact else None)
+            changed.append(read_as(table, column, kind, missing=gaps, real=kept))
+    return table.with_columns(changed)
+
+
 def _classes(target: Column, choices: Choices) -> tuple[Classes | None, str | None]:
     if fault := target_fault(target, choices):
         return None, fault
@@ -113,18 +124,6 @@ def _classes(target: Column, choices: Choices) -> tuple[Classes | None, str | No
             "so there is nothing to tell apart. Choose another column to predict."
         )
     return classes, fault
-
-
-def _why_useless(column: Column) -> str | None:
-    if column.distinct == 0:
-        return "is empty"
-    if column.distinct == 1 and not column.missing:
-        return "is the same in every row"
-    if identity.is_row_id(column):
-        return "is a row number or an ID"
-    if column.kind is Kind.TEXT:
-        return "is free text or an ID"
-    return None
 
 
 def _left_out_notes(roles: dict[str, Role], reasons: dict[str, str]) -> list[Note]:

@@ -42,7 +42,7 @@ class Schema:
     def of(cls, dataset: Dataset) -> "Schema":
         table, target, classes = dataset.table, dataset.target, dataset.classes
         columns = tuple(
-            ColumnSchema(c.name, c.kind if c.distinct else None, c.convention, c.labels)
+            ColumnSchema(c.name, c.kind if c.distinct else None, _settled(c), c.labels)
             for c in table.columns
         )
         choices = replace(
@@ -92,7 +92,8 @@ class Schema:
 
     def _ways_to_read(self) -> Iterator[ReadOptions]:
         """What a file proves about itself comes before what was said about the first."""
-        own = ReadOptions(header=self.options.header, merge_case=self.options.merge_case)
+        own = replace(self.options, sheet=None, encoding=None, separator=None, skip_rows=None)
+        own = replace(own, decimal=None, day_first=None)
         named = replace(self.options, decimal=None, day_first=None)
         return iter(dict.fromkeys([own, replace(own, encoding=named.encoding), named]))
 
@@ -109,6 +110,15 @@ class Schema:
                 raise InputError(f"In {words.quoted(table.name)}: {error}") from error
             column = read_as(table, replace(theirs, cells=pa.repeat("", table.rows)), ours.kind)
         return column if ours.labels is None else _with_known_labels(column, ours)
+
+
+def _settled(column: Column) -> Convention:
+    """With the first file's reading of each code that may stand for a gap."""
+    how = column.convention
+    missing, real = (
+        [s.code for s in column.suspects if s.is_missing is side] for side in (True, False)
+    )
+    return replace(how, missing=(*how.missing, *missing), real=(*how.real, *real))
 
 
 def _with_known_labels(column: Column, ours: ColumnSchema) -> Column:

@@ -6,7 +6,7 @@ from datetime import date
 from importlib.metadata import version
 
 from trainsize_engine.cards.card import Card, CardTable
-from trainsize_engine.cards.dataset import dataset_cards, size_in_words
+from trainsize_engine.cards.dataset import answers_cards, dataset_cards, size_in_words
 from trainsize_engine.cards.references import references_for
 from trainsize_engine.commands.repeat import STUDY_PLACEHOLDER, repeat_command, without_folders
 from trainsize_engine.core import words
@@ -60,7 +60,7 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
                 run.question.heading,
                 status=marks,
                 cards=tuple(
-                    replace(c, status=marks)
+                    replace(c, status=marks if c.is_headline else study.status(run))
                     for c in cards
                     if (at, c.key.split()[0]) not in left_out
                 ),
@@ -70,7 +70,9 @@ def build_report(study: Study, left_out: Collection[Part] = (), with_rows: bool 
             )
         )
     sections.sort(key=lambda section: bool(section.status))
-    data = dataset_cards(dataset) if dataset and DATA_PART not in left_out else []
+    data = []
+    if dataset and DATA_PART not in left_out:
+        data = [*dataset_cards(dataset), *answers_cards(study.doubts)]
     facts = [("Report written by", f"TrainSize {version('trainsize')}")]
     how_to_repeat = "Each command repeats its result in a terminal."
     if table:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from trainsize_engine.core.arrays import Ints, compact, stream
+from trainsize_engine.core.arrays import Floats, Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.files import replacing
 from trainsize_engine.core.jobs import Job, Update, part
@@ -15,7 +15,8 @@ from trainsize_engine.core.settings import declared
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.export.cells import Cells, is_workbook, write_cells
 from trainsize_engine.questions.comparison import Evaluation, labels
-from trainsize_engine.reading.table import Column, Kind, Table
+from trainsize_engine.reading.spellings import matches, read_numbers
+from trainsize_engine.reading.table import Column, Kind, Table, coded_text
 from trainsize_engine.stats.splits import shuffle_ring
 
 
@@ -88,20 +89,24 @@ def _cells_of(table: Table, with_numbers: bool) -> Cells:
         columns=[t.combine_chunks() if isinstance(t, pa.ChunkedArray) else t for t in texts],
         separator=";" if table.separator == ";" or table.decimal == "," else ",",
         numbers={
-            at: column.values
+            at: numbers
             for at, column in enumerate(table.columns)
-            if with_numbers and _is_number_in_excel(column, table.decimal)
+            if with_numbers and (numbers := _excel_numbers(column)) is not None
         },
     )
 
 
-def _is_number_in_excel(column: Column, decimal: str | None) -> bool:
-    """Whether Excel's 15 digits spell each number as the file did.
+def _excel_numbers(column: Column) -> Floats | None:
+    """The cells that are plain numbers, if Excel's 15 digits spell each as the file did.
 
     Decimal commas always become numbers: as text in a workbook, 1,234 would be misread.
     """
     if column.kind is not Kind.NUMBER:
-        return False
-    pairs = zip(column.values.tolist(), column.texts().to_pylist(), strict=True)
+        return None
+    cells, mark = coded_text(column.cells), column.convention.decimal or "."
+    is_plain = matches(cells.dictionary, r"^[-+]?[\d.,]+([eE][-+]?\d+)?$")
+    numbers = np.where(is_plain, read_numbers(cells.dictionary).by_mark[mark], np.nan)
+    pairs = zip(numbers.tolist(), cells.dictionary.to_pylist(), strict=True)
     unlike = [text for value, text in pairs if math.isfinite(value) and f"{value:.15g}" != text]
-    return not unlike or (decimal == "," and any("," in text or "." in text for text in unlike))
+    fits = not unlike or (mark == "," and any("," in text or "." in text for text in unlike))
+    return numbers[cells.indices.to_numpy()] if fits else None

@@ -72,7 +72,7 @@ def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
 def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) -> Problem:
     """The rows that have a class, or about `most_rows` of them drawn at random."""
     check_learnable(dataset)
-    classes, features = dataset.require_classes(), dataset.with_role(Role.FEATURE)
+    classes, features = dataset.require_classes(), dataset.inputs
     rows = dataset.used_rows
     if most_rows is not None and len(rows) > most_rows:
         drawn = stream(seed).random(dataset.table.rows) < most_rows / len(rows)

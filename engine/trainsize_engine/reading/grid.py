@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.core.threads import in_threads
-from trainsize_engine.reading import spellings
+from trainsize_engine.reading import sideways, spellings
 from trainsize_engine.reading.layout import Layout, find_layout
 from trainsize_engine.reading.limits import check_shape
 from trainsize_engine.reading.table import Cells, Note, ReadOptions, coded_text
@@ -38,6 +38,7 @@ class RawTable:
     separator: str | None = None
     decimal: str | None = None
     declared: Collection[int] = ()
+    marks: Sequence[str] = ()
 
 
 def gather(batches: Batches, options: ReadOptions) -> Job[RawTable]:
@@ -48,6 +49,8 @@ def gather(batches: Batches, options: ReadOptions) -> Job[RawTable]:
     """
     with closing(batches):
         sheet = _Sheet(batches, options)
+        if options.turned or (options.turned is None and sheet.is_sideways()):
+            return (yield from _gather_turned(sheet, options))
         chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
         for rows, fraction in sheet.data():
             pairs = zip(chunks, rows.columns, strict=True)
@@ -58,6 +61,18 @@ def gather(batches: Batches, options: ReadOptions) -> Job[RawTable]:
         cells.append(column)
         yield Update(1, f"Reading: {sheet.rows:,} rows")
     return _named(sheet, cells)
+
+
+def _gather_turned(sheet: "_Sheet", options: ReadOptions) -> Job[RawTable]:
+    parts = []
+    for rows, fraction in sheet.with_header():
+        parts.append(rows)
+        check_shape(sheet.width, sum(map(len, parts)))
+        yield Update(fraction, "Reading")
+    whole = (each for each in [(sideways.turn(pa.concat_tables(parts)), 1.0)])
+    raw = yield from gather(whole, replace(options, turned=False, skip_rows=0, header=True))
+    asked = [] if options.turned else [sideways.TURNED]
+    return replace(raw, notes=[*sheet.layout.notes[: bool(sheet.layout.top)], *asked, *raw.notes])
 
 
 def _store(chunks: list[pa.Array], cells: pa.ChunkedArray) -> None:
@@ -94,6 +109,14 @@ class _Sheet:
         self.reach = np.zeros(self.width, np.int64)
         header = self._first[max(self.layout.start - 1, 0) : self.layout.start]
         self.header_reach = sum(column.null_count == 0 for column in header.columns)
+
+    def is_sideways(self) -> bool:
+        rows = _as_rows(self._first[self.layout.top + 1 : self._sampled])
+        return bool(rows) and sideways.is_sideways(rows, _as_rows(self._first[-1:])[0])
+
+    def with_header(self) -> Batches:
+        yield self._first[self.layout.top :], self._fraction
+        yield from self._batches
 
     def data(self) -> Batches:
         held, fraction = self._clean(self._first[self.layout.start :]), self._fraction
@@ -174,6 +197,7 @@ def _named(sheet: _Sheet, cells: list[Cells]) -> RawTable:
         [cells[at] for at in filled],
         notes,
         has_header=layout.names is not None,
+        marks=[layout.marks[at] for at in filled] if layout.marks else (),
     )
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.core.errors import require
-from trainsize_engine.reading import labels, spellings
+from trainsize_engine.reading import labels, missing_codes, quantities, spellings
+from trainsize_engine.reading.multiple_choice import are_multiple_choices
 from trainsize_engine.reading.table import (
     Cells,
     Column,
@@ -17,10 +19,12 @@ from trainsize_engine.reading.table import (
     Kind,
     Note,
     ReadOptions,
+    Suspect,
     coded_text,
     rows_named,
 )
 
+_FEWEST_AMOUNTS = 5  # fewer numbers beside “>3” or “negative” are names of classes
 _PROBE = 200  # distinct texts looked at before a whole column is parsed
 
 
@@ -43,7 +47,9 @@ def file_decimal(columns: Sequence[Cells]) -> str | None:
         coded_text(cells if pa.types.is_dictionary(cells.type) else cells[:2000]).dictionary[:20]
         for cells in columns[:500]
     ]
-    texts = spellings.tidy(pa.concat_arrays(probes))
+    has_comma = spellings.matches(pa.concat_arrays(probes), ",").any()
+    numeric = [own for own in probes if not (has_comma and are_multiple_choices(own))]
+    texts = spellings.tidy(pa.concat_arrays(numeric or [probes[0][:0]]))
     point, comma = (np.isnan(v) for v in spellings.read_numbers(texts).by_mark.values())
     marks = [mark for mark, sure in ((".", comma & ~point), (",", point & ~comma)) if sure.any()]
     return marks[0] if len(marks) == 1 else None
@@ -57,23 +63,46 @@ def read_column(
     The user's `options` come first, then what the cells prove, and then what is `usual`.
     """
     if kind in (None, Kind.NUMBER) and (plain := _plain(cells, options, usual)) is not None:
-        return _numeric(name, Kind.NUMBER, plain, cells, [], replace(usual, decimal="."))
+        return _numeric(name, kind, plain, cells, [], replace(usual, decimal="."))
     coded = coded_text(cells)
     index, texts = coded.indices.to_numpy(), spellings.tidy(coded.dictionary)
     counts = np.bincount(index, minlength=len(texts))
-    if kind not in (Kind.CATEGORY, Kind.TEXT):
-        present = ~spellings.among(texts, spellings.MISSING_NUMBERS) & (counts > 0)
+    present = ~spellings.among(texts, spellings.MISSING_NUMBERS) & (counts > 0)
+    present &= ~missing_codes.declared_among(texts, usual) | spellings.matches(
+        texts, r"^-?[\d.,]+$"
+    )
+    if kind is None and are_multiple_choices(texts.filter(present)):
+        kind = Kind.CHOICES
+    if kind in (None, Kind.NUMBER, Kind.DATE):
         for candidate in (Kind.NUMBER, Kind.DATE) if kind is None else (kind,):
-            column = _Reading(name, texts, index, counts, options, usual, [])
-            read = _as_numbers if candidate is Kind.NUMBER else _as_dates
-            values = read(column, present, kind is not None)
-            if values is not None and _accept(column, present, values, candidate, kind):
-                how, levels = column.convention, values[counts > 0]
-                return _numeric(name, candidate, values[index], coded, column.notes, how, levels)
+            reading = _Reading(name, texts, index, counts, options, usual, [])
+            if column := _read_numeric(reading, coded, present, candidate, kind):
+                return column
         require(kind is None, f"No value in {words.quoted(name)} can be read as a {kind}.")
     if not options.merge_case:
         usual = replace(usual, merge_case=False)
     return labels.read_labels(name, coded, texts, counts, usual, kind)
+
+
+def _read_numeric(
+    column: _Reading, cells: Cells, present: Flags, candidate: Kind, chosen: Kind | None
+) -> Column | None:
+    texts, is_forced = column.texts, chosen is not None
+    low = spellings.among(texts, missing_codes.UNDETECTED) & (column.counts > 0)
+    if candidate is Kind.DATE or (present & ~low).sum() < _FEWEST_AMOUNTS:
+        low[:] = False
+    present = present & ~low
+    values = (_as_numbers if candidate is Kind.NUMBER else _as_dates)(column, present, is_forced)
+    if values is None or not _accept(column, present, values, candidate, chosen):
+        return None
+    suspects = []
+    if low.any():
+        known, how = values[np.isfinite(values)], column.convention
+        suspects = missing_codes.undetected(texts.filter(low), column.counts[low], known, how)
+        values[low] = [np.nan if each.is_missing else 0 for each in suspects]
+    kind = chosen or (None if candidate is Kind.NUMBER else candidate)
+    read = _numeric(column.name, kind, values[column.index], cells, column.notes, column.convention)
+    return replace(read, suspects=(*suspects, *read.suspects))
 
 
 def _points_are_decimal(options: ReadOptions, usual: Convention) -> bool:
@@ -100,8 +129,18 @@ def _plain(cells: Cells, options: ReadOptions, usual: Convention) -> Floats | No
 
 def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None:
     texts, options = column.texts.filter(present), column.options
+    values, name = np.full(len(present), np.nan), words.quoted(column.name)
+    if quantities.look_like_durations(texts):
+        values[present] = quantities.read_durations(texts)
+        column.notes.append(Note(f"{name} was read as lengths of time, with 1:30 as 1.5."))
+        return values
     if not forced and not _look_like_numbers(texts[:_PROBE]):
         return None
+    written, is_limit = texts, spellings.matches(texts, quantities.LIMIT)
+    if is_limit.any():
+        if not forced and (~is_limit).sum() < _FEWEST_AMOUNTS:
+            return None
+        texts = pc.replace_substring_regex(texts, quantities.LIMIT, "")
     is_plain = _points_are_decimal(options, column.convention)
     numbers, mark = spellings.plain_numbers(texts) if is_plain else None, "."
     if numbers is None:
@@ -114,19 +153,23 @@ def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None
             if "," in example or options.separator == ";":
                 value = words.number_text(reading.by_mark[mark][reading.doubtful()][0])
                 doubt = (
-                    f"Numbers in {words.quoted(column.name)} can be read in two ways, and were "
-                    f"read with a decimal {'point' if mark == '.' else 'comma'}. Which is right?"
+                    f"Numbers in {name} can be read in two ways, and were "
+                    f"read with a decimal {'point' if mark == '.' else 'comma'}."
                 )
                 shown = f"{words.quoted(example)} was read as {value}"
-                column.notes.append(Note(doubt, asks="decimal", example=shown))
+                column.notes.append(Note(doubt, asks="decimal", example=shown, assumed=mark))
         numbers = reading.by_mark[mark]
         if reading.unit:
-            name, unit = words.quoted(column.name), words.quoted(reading.unit)
+            unit = words.quoted(reading.unit)
             column.notes.append(Note(f"{name} was read as numbers in {unit}."))
     if not forced and spellings.holds_codes(texts, numbers):
         return None
     column.convention = replace(column.convention, decimal=mark)
-    values = np.full(len(present), np.nan)
+    if is_limit.any():
+        numbers = quantities.beyond_limits(written, numbers)
+        rows = words.count(int(column.counts[present][is_limit].sum()), "value")
+        text = f"In {name}, {rows} beyond a limit of measurement kept their place in the order."
+        column.notes.append(Note(text, example=words.quoted(written.filter(is_limit)[0].as_py())))
     values[present] = numbers
     return values
 
@@ -147,11 +190,15 @@ def _as_dates(column: _Reading, present: Flags, forced: bool) -> Floats | None:
     if day_first is None and matters:
         doubt = (
             f"Dates in {words.quoted(column.name)} can be read in two ways, and were read with "
-            "the day first. Which comes first?"
+            "the day first."
         )
         column.notes.append(Note(doubt, asks="day_first", example=words.quoted(probe[0].as_py())))
     column.convention = replace(column.convention, day_first=day_first)
-    return spellings.read_dates(column.texts, day_first is not False)
+    days = spellings.read_dates(column.texts, day_first is not False)
+    serials = spellings.read_numbers(column.texts).by_mark[column.convention.decimal or "."]
+    return np.where(
+        present, np.where(np.isnan(days), quantities.from_serials(serials), days), np.nan
+    )
 
 
 def _accept(
@@ -177,29 +224,36 @@ def _accept(
 
 
 def _numeric(
-    name: str,
-    kind: Kind,
-    values: Floats,
-    cells: Cells,
-    notes: list[Note],
-    convention: Convention,
-    levels: Floats | None = None,
+    name: str, kind: Kind | None, values: Floats, cells: Cells, notes: list[Note], how: Convention
 ) -> Column:
+    """With no `kind` they are numbers, unless they prove to be dates."""
     infinite = np.isinf(values)
     if infinite.any():
         values = np.where(infinite, np.nan, values)
         where = rows_named(infinite)
         notes.append(Note(f"In {words.quoted(name)}, infinity counts as missing: {where}."))
-    ordered = np.sort(values if levels is None else levels)
-    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
+    ordered, suspects = _known_in_order(values), list[Suspect]()
+    if kind is not Kind.DATE:
+        whole = values
+        values, suspects = missing_codes.without_codes(values, ordered, how)
+        ordered = ordered if values is whole else _known_in_order(values)
+    if kind is None and quantities.are_serial_dates(name, ordered):
+        kind, values = Kind.DATE, quantities.from_serials(values)
+        notes.append(Note(f"{words.quoted(name)} was read as dates in a spreadsheet's numbers."))
     return Column(
         name,
-        kind,
+        kind or Kind.NUMBER,
         values,
         labels=None,
         cells=cells,
-        missing=int(np.count_nonzero(np.isnan(values))),
+        missing=len(values) - len(ordered),
         distinct=int(np.count_nonzero(ordered[1:] != ordered[:-1])) + (len(ordered) > 0),
         notes=tuple(notes),
-        convention=convention,
+        convention=how,
+        suspects=tuple(suspects),
     )
+
+
+def _known_in_order(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return ordered[: np.searchsorted(ordered, np.inf)]

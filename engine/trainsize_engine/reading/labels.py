@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Ints
 from trainsize_engine.reading import spellings
+from trainsize_engine.reading.missing_codes import codes_among_words, declared_among
 from trainsize_engine.reading.table import Column, Convention, Kind, Note
 
 _MOST_TYPED_LABELS = 10_000
@@ -28,7 +29,10 @@ def read_labels(
     `texts` are the cells' distinct spellings, tidied, and `counts` the rows that hold each.
     """
     gaps = frozenset({""}) if usual.is_exact else spellings.MISSING_WORDS
-    used = np.flatnonzero(~spellings.among(texts, gaps) & (counts > 0))
+    suspects = codes_among_words(texts, counts, usual)
+    gaps |= {each.code for each in suspects if each.is_missing}
+    is_gap = spellings.among(texts, gaps) | declared_among(texts, usual)
+    used = np.flatnonzero(~is_gap & (counts > 0))
     used = used[np.argsort(-counts[used], kind="stable")]
     spelled = texts.take(used)
     if usual.merge_case is None:
@@ -65,6 +69,7 @@ def read_labels(
         distinct=len(labels),
         notes=tuple(notes),
         convention=usual,
+        suspects=tuple(suspects),
     )
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
+from trainsize_engine.reading import headers
+from trainsize_engine.reading.headers import Row
 from trainsize_engine.reading.spellings import MISSING_NUMBERS, is_quantity
 from trainsize_engine.reading.table import Note, ReadOptions
-
-Row = Sequence[str]
 
 _LONGEST_TITLE = 40
 _LONGEST_CAPTION = 8
@@ -22,12 +22,14 @@ _SUMMARY = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` is the first row of data. `names` is None where there is no header."""
+    """The header is at `top`, and data from `start`. `names` is None where there is no header."""
 
+    top: int
     start: int
     names: Row | None
     body: "Body"
     notes: tuple[Note, ...]
+    marks: Row = ()
 
 
 class Body:
@@ -79,6 +81,7 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
     require(filled, "No rows are left below the skipped ones. Skip fewer rows.", "skip_rows")
     if options.skip_rows is None:
         filled = filled[_captions(rows, filled) :]
+        filled = [*range(filled[0] - _group_rows_above(rows, filled[0]), filled[0]), *filled]
     top = filled[0]
     notes = []
     if title := [row for row in rows[:top] if any(row)]:
@@ -95,13 +98,56 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
         has_header = _is_header(rows[top], rows[filled[1]] if filled[1:] else (), body)
     if not has_header:
         notes.append(Note("The first row holds data, not names, so the columns are numbered."))
-        return Layout(top, None, Body(rows[top:]), tuple(notes))
-    start = top + 1
-    if len(filled) > 3 and _is_units(rows[filled[1]], body):
-        start = filled[1] + 1
-        units = words.quoted(" ".join(rows[filled[1]]))
-        notes.append(Note("Skipped a row of units or labels below the header.", example=units))
-    return Layout(start, rows[top], body, tuple(notes))
+        return Layout(top, top, None, Body(rows[top:]), tuple(notes))
+    return _with_header(rows, filled, body, notes)
+
+
+def _with_header(rows: Sequence[Row], filled: list[int], body: Body, notes: list[Note]) -> Layout:
+    """The header starts at the first of the `filled` rows, and may go on for two more."""
+    top = filled[0]
+    names, marks = headers.without_prefixes(rows[top])
+    if len(rows) > top + 3 and (flags := headers.orange_marks(rows[top + 1], rows[top + 2])):
+        notes.append(Note("The header has three rows, as Orange writes it."))
+        return Layout(top, top + 3, names, Body(rows[top + 3 :]), tuple(notes), flags)
+    start, following = top + 1, filled[1:-2][:2]
+    ids = [at for at in following if headers.is_qualtrics_ids(rows[at])]
+    for count in range(0 if ids else len(following), 0, -1):
+        *middle, lowest = (rows[at] for at in following[:count])
+        rest = Body(rows[following[count - 1] + 1 :])
+        lower = headers.combined(middle[0], lowest) if middle else lowest
+        is_wordy = all(_continues_names(above, lowest, rest) for above in middle)
+        if is_wordy and _continues_names(names, lower, rest):
+            names, start, body = headers.combined(names, lower), following[count - 1] + 1, rest
+            notes.append(Note("Names in several rows of the header were joined."))
+            break
+    for at in [at for at in following if at >= start]:
+        if not ((ids and at <= ids[0]) or _is_units(rows[at], Body(rows[at:]))):
+            break
+        example = words.quoted(" ".join(rows[at]))
+        notes.append(Note("Skipped a row of units or labels below the header.", example=example))
+        start, body = at + 1, Body(rows[at + 1 :])
+    return Layout(top, start, names, body, tuple(notes), marks)
+
+
+def _continues_names(upper: Row, lower: Row, body: Body) -> bool:
+    votes = body.votes(lower)
+    is_wordy = votes["word above numbers"] + votes["new word"] > 1 and not votes["known word"]
+    is_data = votes["number"] >= votes["word above numbers"] + votes["new word"]
+    return is_wordy and not is_data and headers.spans_columns(upper, lower)
+
+
+def _group_rows_above(rows: Sequence[Row], top: int) -> int:
+    """How many rows just above a header have names that its repeats or gaps need."""
+    names, body, taken = rows[top], Body(rows[top + 1 :]), 0
+    while taken < min(top, 2):
+        upper = rows[top - taken - 1]
+        if not any(upper[1:]) or not _continues_names(upper, names, body):  # a title
+            break
+        joined = headers.combined(upper, names)
+        if len(set(joined) - {""}) <= len(set(names) - {""}):
+            break
+        names, taken = joined, taken + 1
+    return taken
 
 
 def unique_names(names: Sequence[str]) -> tuple[list[str], list[Note]]:

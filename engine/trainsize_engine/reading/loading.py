@@ -50,7 +50,7 @@ def read_again(table: Table, options: ReadOptions) -> Job[Table]:
     return read_file(Path(str(table.path)), options)
 
 
-def read_as(table: Table, column: Column, kind: Kind, **changes: Any) -> Column:
+def read_as(table: Table, column: Column, kind: Kind | None, **changes: Any) -> Column:
     """One of a table's columns as another kind, or with `changes` to its convention."""
     options = replace(table.options, separator=table.separator)
     usual = replace(replace(column.convention, decimal=table.decimal), **changes)
@@ -101,6 +101,7 @@ def read_source(
         separator=raw.separator,
         decimal=decimal,
         checksum=digest,
+        marks={name: mark for name, mark in zip(names, raw.marks, strict=False) if mark},
     )
 
 

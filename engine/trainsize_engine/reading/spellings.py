@@ -42,7 +42,8 @@ _TIME_OF_DAY = rf"(?i)^{_CLOCK}$"
 DATE_PATTERN = "|".join(f"(?:{p})" for p in (_YEAR_FIRST, _YEAR_LAST, _NAMED_MONTH, _TIME_OF_DAY))
 
 _QUANTITY = re.compile(
-    rf"[+\-−(]?(?:{_CURRENCY})? ?[+\-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{_CURRENCY})?\)?"
+    rf"([<>≤≥]=? ?)?[+\-−(]?(?:{_CURRENCY})? ?[+\-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?"
+    rf"\s?(%|{_CURRENCY})?\)?|\d+(:[0-5]\d)+"
 )
 _DATE = re.compile(DATE_PATTERN.replace("(?i)", ""), re.IGNORECASE)
 # Labels such as +ve, -/- and ++. With no bracket, operator or cell's name they can compute nothing.
@@ -71,7 +72,7 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 
 
 def among(texts: pa.Array, spellings: frozenset[str]) -> Flags:
-    return flags(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(spellings))))
+    return flags(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(spellings), pa.string())))
 
 
 def tidy(texts: pa.Array) -> pa.Array:
@@ -104,9 +105,8 @@ def plain_numbers_or_gaps(texts: pa.Array) -> Floats | None:
 
 @cache
 def _usual_gaps() -> pa.Array:
-    return pa.array(
-        [spell(gap) for gap in MISSING_NUMBERS for spell in (str, str.upper, str.title)]
-    )
+    sure = MISSING_NUMBERS - {"nd", "n.d."}  # which may be “not detected”
+    return pa.array([spell(gap) for gap in sure for spell in (str, str.upper, str.title)])
 
 
 def holds_codes(texts: pa.Array, numbers: Floats) -> bool:

@@ -60,6 +60,7 @@ class Kind(StrEnum):
     CATEGORY = "category"
     DATE = "date"
     TEXT = "text"
+    CHOICES = "choices"
 
 
 # On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
@@ -100,6 +101,7 @@ class ReadOptions:
     header: bool | None = _how(
         "header", "The first row holds", choices={True: "Column names", False: "Data"}
     )
+    turned: bool | None = _how("turned", "Each case is", choices={False: "A row", True: "A column"})
     decimal: str | None = _how(
         "decimal",
         "Decimal mark",
@@ -113,34 +115,50 @@ class ReadOptions:
     merge_case: bool = setting("merge_case", True, "Yes and YES are one label", fold=_FOLD)
 
 
-@stored("text asks example answers")
+@stored("text asks example answers assumed")
 class Note:
     """Something assumed or left out.
 
     Only its `example` quotes cells, so that reports can leave them out. `asks` names the read
-    option that would settle a doubt, and `answers` are its likely values, by their labels.
+    option that would settle a doubt, `answers` are its likely values, by their labels, and
+    `assumed` is the one in use.
     """
 
     text: str
     asks: str | None = None
     example: str = ""
     answers: dict[str, str] = field(default_factory=dict)
+    assumed: str = ""
 
     def __str__(self) -> str:
         return f"{self.text} For example: {self.example}." if self.example else self.text
 
 
-@stored("decimal day_first merge_case is_exact")
+@stored("decimal day_first merge_case is_exact missing real")
 class Convention:
-    """How a column's cells are written. `is_exact` labels are never merged or taken for gaps."""
+    """How a column's cells are written. `is_exact` labels are never merged or taken for gaps.
+
+    Cells that are `missing` stand for gaps, and `real` ones do not, however they look.
+    """
 
     decimal: str | None = None
     day_first: bool | None = None
     merge_case: bool | None = None
     is_exact: bool = False
+    missing: tuple[str, ...] = ()
+    real: tuple[str, ...] = ()
 
 
-@stored("name kind values labels cells missing distinct notes convention", eq=False)
+@stored("code rows is_missing")
+class Suspect:
+    """A value that may stand for a gap, and how it was taken."""
+
+    code: str
+    rows: int
+    is_missing: bool
+
+
+@stored("name kind values labels cells missing distinct notes convention suspects", eq=False)
 class Column:
     """One column.
 
@@ -157,6 +175,7 @@ class Column:
     distinct: int
     notes: tuple[Note, ...] = ()
     convention: Convention = Convention()
+    suspects: tuple[Suspect, ...] = ()
 
     @property
     def is_numeric(self) -> bool:
@@ -172,6 +191,22 @@ class Column:
 
     def is_missing(self) -> Flags:
         return np.isnan(self.values) if self.is_numeric else self.values < 0
+
+    def among(self, rows: Ints) -> "Column":
+        """Its values in some rows, for looking at. The cells stay behind."""
+        values, labels = self.values[rows], self.labels
+        if labels is None:
+            missing = int(np.isnan(values).sum())
+            distinct = len(np.unique(values)) - bool(missing)
+            return replace(self, values=values, missing=missing, distinct=distinct)
+        is_used = np.bincount(values[values >= 0], minlength=len(labels)) > 0
+        return replace(
+            self,
+            values=np.append(is_used.cumsum() - 1, -1)[values],
+            labels=labels.filter(is_used),
+            missing=int((values < 0).sum()),
+            distinct=int(is_used.sum()),
+        )
 
     def cell(self, row: int) -> str:
         value = self.cells[row].as_py()
@@ -218,14 +253,14 @@ class Column:
 
 @stored(
     "name columns notes has_header path sheets options separator decimal checksum batches pasted",
-    "sources",
+    "sources marks",
     eq=False,
 )
 class Table:
     """`options` are those asked for; `separator` and `decimal` are what the file turned out to use.
 
     `checksum` is the SHA-256 of the file. Where files were joined, `batches` has each one's,
-    and `sources` their paths.
+    and `sources` their paths. `marks` has the columns that the header calls “class” or “meta”.
     """
 
     name: str
@@ -241,6 +276,7 @@ class Table:
     batches: tuple[str, ...] = ()
     pasted: str | None = None
     sources: tuple[str, ...] = ()
+    marks: dict[str, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:

@@ -11,14 +11,17 @@ from typing import Any, Generic
 from trainsize_engine.core import words
 from trainsize_engine.core.settings import declared
 from trainsize_engine.core.stored import stored
-from trainsize_engine.dataset.dataset import Choices, Dataset
+from trainsize_engine.dataset.dataset import Choices, Dataset, Doubt
+from trainsize_engine.dataset.doubts import ABOUT_LEARNING
 from trainsize_engine.questions.question import Answer, Question, Result, Settings
 from trainsize_engine.questions.registry import question_for
 from trainsize_engine.reading.table import ReadOptions
 
 STOPPED = "Stopped early: this shows only what had arrived."
 OUT_OF_DATE = "Out of date: the settings or the data have changed since this was computed."
-READ_ANEW = "Read anew: the study had kept these measurements, but not the answer that it gave."
+READ_ANEW = (
+    "Read anew: TrainSize 0.1 saved the measurements, and this answer was worked out from them."
+)
 _LIBRARIES = ("trainsize", "numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm")
 
 
@@ -137,6 +140,18 @@ class Study:
             f"{words.count(len(self.unread), 'run')} of this study could not be read: damaged, or "
             "made by a newer TrainSize. Saving keeps what is there of it."
         )
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Those that bear on its runs. How given predictions were read is known to their runs."""
+        own = self.dataset.doubts if self.dataset else ()
+        if self.runs and not any(
+            run.question.command not in ("compare", "forecast") for run in self.runs
+        ):
+            own = tuple(doubt for doubt in own if doubt.topic not in ABOUT_LEARNING)
+        runs = [run for run in self.runs if run.is_on(self.dataset)]
+        found = (*own, *(doubt for run in runs for doubt in getattr(run.result, "doubts", ())))
+        return tuple({doubt.question + doubt.evidence: doubt for doubt in found}.values())
 
     def input_files(self) -> list[Path]:
         table = self.dataset.table if self.dataset else None

@@ -12,13 +12,14 @@ from trainsize_engine.questions.comparison.model_cards import (
     matrix_card,
 )
 from trainsize_engine.questions.comparison.naming import labels
+from trainsize_engine.questions.comparison.other_scores import compare
 from trainsize_engine.questions.comparison.ranking import Ranking, rank_table
 from trainsize_engine.questions.comparison.ranking_cards import (
     Contest,
     contest_cards,
     verdict_words,
 )
-from trainsize_engine.questions.comparison.run import evaluate, plan_for, split_seconds
+from trainsize_engine.questions.comparison.run import plan_for, split_seconds
 from trainsize_engine.questions.comparison.settings import (
     ComparisonSettings,
     Design,
@@ -68,7 +69,7 @@ QUESTIONS = (
         heading="How good is each classifier?",
         defaults=ComparisonSettings(),
         result=Evaluation,
-        run=lambda settings, given: evaluate(given.dataset, settings, given.workers, given.earlier),
+        run=lambda settings, given: compare(given.dataset, settings, given.workers, given.earlier),
         cards=evaluation_cards,
         summary=evaluation_summary,
         costs=_costs,

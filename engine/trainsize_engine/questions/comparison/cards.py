@@ -1,5 +1,6 @@
 """The cards of an evaluation."""
 
+from collections.abc import Sequence
 from dataclasses import astuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import NOISY_COPIES, Balance
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.comparison import model_cards
-from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.evaluation import Evaluation, OtherScore
 from trainsize_engine.questions.comparison.judging import correct, disagreements, judge_models
 from trainsize_engine.questions.comparison.naming import colours, labels
 from trainsize_engine.questions.comparison.probability_cards import probability_cards
@@ -54,6 +55,26 @@ def evaluation_cards(evaluation: Evaluation) -> list[Card]:
     return cards + [
         model_cards.grid_card(evaluation, n) for n in order if evaluation.models[n].grid
     ]
+
+
+def other_score_sentences(scores: Sequence[OtherScore]) -> list[str]:
+    sentences = []
+    for each in scores:
+        usual, other = (str(score_cell(each.metric, value)) for value in (each.usual, each.other))
+        names, score = words.names(each.columns), NAMES[each.metric]
+        if each.topic == "later":
+            sentences.append(
+                f"These scores are from shuffled rows. On the latest rows by {names}, {score} is "
+                f"{other} and not {usual}."
+            )
+            continue
+        with_it, without = (usual, other) if each.topic == "without" else (other, usual)
+        sentences.append(
+            f"{words.capitalised(score)} is {with_it} with {names} and {without} without. Say on "
+            "the Dataset tab whether you would know that when you make the prediction; until then "
+            f"it is {'used' if each.topic == 'without' else 'left out'}."
+        )
+    return sentences
 
 
 def _best_first(evaluation: Evaluation) -> list[str]:
@@ -101,6 +122,7 @@ def _headline(evaluation: Evaluation, contest: Contest | None) -> Card:
         sentences = ["Test on more rows of every class, or in fewer blocks."]
     else:
         title, sentences = f"{named[best]}: {_score_words(evaluation, best)}", []
+    sentences = [*other_score_sentences(evaluation.other_scores), *sentences]
     sentences += [f"{why}.", *evaluation.notes] if why else evaluation.notes
     sentences += training_faults(
         {named.get(key, key): reason for key, reason in evaluation.failures.items()},

@@ -7,10 +7,11 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.stored import stored
+from trainsize_engine.dataset.dataset import Doubt
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Design, Inference
 from trainsize_engine.questions.comparison.splits import SplitPlan
 from trainsize_engine.stats.influence import Measured, Predictions
-from trainsize_engine.stats.measures import MEASURES
+from trainsize_engine.stats.measures import MEASURES, Metric
 from trainsize_engine.stats.scores import Scorer
 
 
@@ -31,6 +32,21 @@ class Predicted:
     unconverged: tuple[int, ...] = ()  # the splits whose fit stopped short
 
 
+@stored("topic columns metric usual other")
+class OtherScore:
+    """A model's score as things stand, and if an open doubt were answered in the other way.
+
+    For the `topic` “with” or “without” the `columns` are put in or left out. For “later” the
+    latest rows by that column are tested.
+    """
+
+    topic: str
+    columns: tuple[str, ...]
+    metric: Metric
+    usual: float
+    other: float
+
+
 @stored("model threshold as_percent")
 class View:
     """Which confusion matrix is shown, and how. It does not bear on the verdict."""
@@ -42,7 +58,7 @@ class View:
 
 @stored(
     "inference classes scorer truth rows models splits units has_subjects plan test_over_train",
-    "test_file failures notes complete view settings",
+    "test_file failures notes complete view settings doubts other_scores",
     eq=False,
 )
 class Evaluation:
@@ -70,6 +86,8 @@ class Evaluation:
     complete: bool = True
     view: View = field(default_factory=View)
     settings: ComparisonSettings | None = None
+    doubts: tuple[Doubt, ...] = ()  # about how given predictions were read
+    other_scores: tuple[OtherScore, ...] = ()
 
     @property
     def design(self) -> Design:

@@ -83,9 +83,9 @@ class Ranking:
 
     @property
     def closest(self) -> Pair:
-        """The leader's pair that settles the verdict: its least decided, then its nearest."""
+        """The leader's pair that settles the verdict: the nearest that it did not win, if any."""
         own = [pair for pair in self.pairs if self.leader in (pair.first, pair.second)]
-        return max(own, key=lambda pair: list(Outcome).index(pair.outcome))
+        return max(own, key=lambda pair: pair.outcome is not Outcome.BETTER)
 
     @property
     def outcome(self) -> Outcome:

@@ -41,7 +41,7 @@ class Contest:
         return words.points(difference) if self.in_points else f"{difference:.3g}".replace("-", "−")
 
     def interval(self, pair: Pair) -> str:
-        if math.isinf(pair.interval[1]):
+        if math.isinf(pair.interval[1]) or (self.in_points and pair.interval == (-1, 1)):
             return f"too few {self.cases} for an interval"
         low, high = (self.amount(round(end, 9)).split()[0] for end in pair.interval)
         return f"{confidence_text(self.inference)} interval {low} to {high}"
@@ -73,6 +73,16 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     ]
     verb = "also beat" if pair.outcome is Outcome.BETTER else "beat"
     also = [f"{contest.label(ranking.leader)} {verb} {words.listed(beaten, 9)}."] if beaten else []
+    if undecided := [
+        contest.in_sentence(other.second)
+        for other in ranking.pairs
+        if other.first == ranking.leader
+        and other.outcome is Outcome.NOT_ENOUGH_EVIDENCE
+        and other is not pair
+    ]:
+        also.append(
+            f"{contest.label(ranking.leader)} may or may not beat {words.listed(undecided, 9)}."
+        )
     if pair.outcome is Outcome.BETTER:
         sentences = [f"Judged by {contest.score_name}; {p}.", *also]
         if ranking.margin and pair.interval[1] < ranking.margin:

@@ -49,7 +49,11 @@ def plan_for(dataset: Dataset, settings: ComparisonSettings) -> SplitPlan:
     groups = (
         len(rows) if dataset.groups is None else np.count_nonzero(np.bincount(dataset.groups[rows]))
     )
-    plan = plan_splits(settings.splitting, len(rows), int(groups), dataset.subjects is not None)
+    wanted = settings.splitting
+    plan = plan_splits(wanted, len(rows), int(groups), dataset.subjects is not None)
+    is_open = plan.why and not (wanted.folds or wanted.repeats or settings.inference.test)
+    if dataset.ordered_by and is_open:
+        plan = SplitPlan(Scheme.TIME, 1, 1, "later rows are harder to predict than shuffled ones")
     check_test(settings.inference.test, plan, dataset.subjects is not None)
     return plan
 
@@ -143,8 +147,9 @@ def _set_up(
     if plan.scheme is Scheme.TEST_FILE:
         fixed = np.flatnonzero(problem.rows < own_rows), np.flatnonzero(problem.rows >= own_rows)
     if plan.scheme is Scheme.TIME:
-        require(wanted.date_column, "Choose the column that holds the dates.", "date_column")
-        dates = dataset.table.column(str(wanted.date_column))
+        name = wanted.date_column or dataset.ordered_by
+        require(name, "Choose the column that holds the dates.", "date_column")
+        dates = dataset.table.column(str(name))
         require(dates.is_numeric, f"{words.quoted(dates.name)} holds no dates.", "date_column")
         fixed = later_rows(dates.values[problem.rows], wanted.test_share, dates.name)
         last = dates.spell(dates.values[problem.rows[fixed[0]]].max())

@@ -2,12 +2,9 @@
 
 from trainsize_engine.core.jobs import single_step
 from trainsize_engine.questions.comparison import Evaluation, evaluation_cards, evaluation_summary
-from trainsize_engine.questions.given_predictions.run import holds_predictions, read_predictions
+from trainsize_engine.questions.given_predictions.run import read_predictions
 from trainsize_engine.questions.given_predictions.settings import PredictionsSettings
 from trainsize_engine.questions.question import Question
-
-__all__ = ["holds_predictions"]
-
 
 QUESTIONS = (
     Question(

@@ -14,7 +14,7 @@ class PredictionsSettings:
         "columns",
         None,
         "Columns of predictions",
-        "Predicted classes, or probabilities of one of two classes.",
+        "Predicted classes, or their probabilities.",
         option="predictions",
         control="columns",
         among=all_but_target,

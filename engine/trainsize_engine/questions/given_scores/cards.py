@@ -6,6 +6,7 @@ import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, decimal, whole
 from trainsize_engine.cards.statistical_tests import TESTS
+from trainsize_engine.core import words
 from trainsize_engine.models.registry import PALETTE
 from trainsize_engine.questions.comparison import Contest, contest_cards, verdict_words
 from trainsize_engine.questions.given_scores.run import ScoreTable
@@ -24,9 +25,11 @@ def score_table_cards(table: ScoreTable) -> list[Card]:
         more_cases_help=not table.folds,
     )
     title, sentences = verdict_words(contest)
-    direction, sign = ("Lower", -1) if settings.lower_is_better else ("Higher", 1)
+    direction, sign = ("Lower", -1) if table.lower_is_better else ("Higher", 1)
     why = TESTS[ranking.pairs[0].tests[0].test].why
     sentences += [_what_rows_are(table), f"{direction} scores count as better; {why}."]
+    if table.unused:
+        sentences.append(f"Not taken as models' scores: {words.names(table.unused, 30)}.")
     scored = dict(zip(table.names, np.count_nonzero(~np.isnan(table.scores), axis=0), strict=True))
     rows = tuple(
         (name, decimal(sign * mean), whole(scored[name])) for name, mean in ranking.scores.items()

@@ -1,5 +1,6 @@
 """Read a table of scores, with a column for each model."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +23,16 @@ from trainsize_engine.questions.given_scores.settings import RowsAre, ScoresSett
 from trainsize_engine.reading.table import Column, Kind
 
 _MOST_MODELS = 30
+_LOWER_NAME = re.compile(
+    r"(?i)err|loss|misclass|brier|deviance|(?<![a-z])(r?mse|mae|[wc]er)(?![a-z])"
+)
+_NO_SCORE_NAME = re.compile(
+    r"(?i)(?<![a-z])(rows|size|samples|instances|cases|features|attributes|columns|classes|seed"
+    r"|time|seconds|year|sd|std|se|n|count)(?![a-z0-9])"
+)
 
 
-@stored("settings names scores folds is_guessed averaged", eq=False)
+@stored("settings names scores folds is_guessed averaged unused", eq=False)
 class ScoreTable:
     """`scores` is (test sets, models), NaN where missing.
 
@@ -38,11 +46,17 @@ class ScoreTable:
     folds: int | None = None
     is_guessed: bool = False
     averaged: int = 0
+    unused: tuple[str, ...] = ()
+
+    @property
+    def lower_is_better(self) -> bool:
+        said = self.settings.lower_is_better
+        return all(map(_LOWER_NAME.search, self.names)) if said is None else said
 
     @cached_property
     def ranking(self) -> Ranking:
         """Where lower is better, its scores are negated."""
-        inference, sign = self.settings.inference, -1 if self.settings.lower_is_better else 1
+        inference, sign = self.settings.inference, -1 if self.lower_is_better else 1
         are_fractions = not ((self.scores < 0) | (self.scores > 1)).any()
         margin = inference.within if are_fractions else None
         ranking = rank_table(self.names, sign * self.scores, inference, margin, self.folds)
@@ -53,7 +67,7 @@ class ScoreTable:
 
 def read_scores(dataset: Dataset, settings: ScoresSettings) -> ScoreTable:
     table, labels = dataset.table, Labels.of(dataset.table)
-    columns = [table.column(name) for name in dict.fromkeys(settings.columns or ())] or [
+    numbers = [
         column
         for column in table.columns
         if column.kind is Kind.NUMBER
@@ -61,6 +75,7 @@ def read_scores(dataset: Dataset, settings: ScoresSettings) -> ScoreTable:
         and not identity.is_row_id(column)
         and not (table.rows > 2 and (np.diff(column.values) == 1).all())
     ]
+    columns = [*map(table.column, dict.fromkeys(settings.columns or ()))] or _scores_among(numbers)
     for column in columns:
         require(column.is_numeric, f"{words.quoted(column.name)} holds no scores.", "columns")
     require(
@@ -85,9 +100,23 @@ def read_scores(dataset: Dataset, settings: ScoresSettings) -> ScoreTable:
         folds=settings.folds or max(labels.folds(table.rows), 2) if are_folds else None,
         is_guessed=rows_are is None,
         averaged=table.rows if len(scores) < table.rows else 0,
+        unused=() if settings.columns else tuple(c.name for c in numbers if c not in columns),
     )
     _ = result.ranking  # so that too few rows are refused here
     return result
+
+
+def _scores_among(numbers: list[Column]) -> list[Column]:
+    """Not a data set's size, a time taken or a spread: by name, and by the scale of the rest."""
+    named = [column for column in numbers if not _NO_SCORE_NAME.search(column.name)]
+    columns = named if len(named) > 1 else numbers
+    largest = [float(np.nanmax(np.abs(column.values), initial=0)) for column in columns]
+    fractions = [c for c, most in zip(columns, largest, strict=True) if most <= 1]
+    if len(fractions) > 1 and not any(1 < most < 5 for most in largest):
+        return fractions
+    percentages = [c for c, most in zip(columns, largest, strict=True) if most <= 100]
+    is_split = len(percentages) > 1 and not any(100 < most < 200 for most in largest)
+    return percentages if is_split else columns
 
 
 def _means_by(data_set: Column, scores: Floats) -> Floats:

@@ -29,8 +29,14 @@ class ScoresSettings:
         control="columns",
         among=lambda dataset: [c for c in dataset.table.columns if c.kind is Kind.NUMBER],
     )
-    lower_is_better: bool = setting(
-        "lower_is_better", False, "Lower scores are better", "As with error rates.", quick=True
+    lower_is_better: bool | None = setting(
+        "lower_is_better",
+        None,
+        "Better scores are",
+        "Higher, unless the columns are named as errors or losses.",
+        choices={False: "Higher, as with accuracy", True: "Lower, as with errors"},
+        unset="As the names suggest",
+        quick=True,
     )
     rows_are: RowsAre | None = setting(
         "rows_are",

@@ -23,8 +23,9 @@ def find_encoding(data: bytes) -> tuple[str, list[Note]]:
     """The encoding, and a question if it is a guess."""
     import chardet
 
+    telling = data[: 1 << 20] if data.isascii() else data
     encoding = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_DETECTED, no_match_encoding=None
+        telling, max_bytes=len(data) + 1, include_encodings=_DETECTED, no_match_encoding=None
     )["encoding"]
     if encoding is None:
         answers = {} if b"\0" in data else _labelled(_spellings(data))
@@ -57,8 +58,8 @@ def as_utf8(data: bytes, named: str | None) -> tuple[bytes, list[Note]]:
 def _question(data: bytes) -> Note:
     spellings = _spellings(data, "cp1252")
     return Note(
-        "The file does not name its encoding, and was read as Western European (cp1252). Are "
-        "its letters right? If not, choose another encoding.",
+        "The file does not name its encoding, and was read as Western European (cp1252). "
+        "Choose the spelling that is right.",
         example=words.quoted(next(iter(spellings)), 20),
         asks="encoding",
         answers=_labelled(spellings),
@@ -86,7 +87,10 @@ def _spellings(data: bytes, *assumed: str) -> dict[str, str]:
             by_spelling.setdefault(word.decode(encoding, "ignore"), encoding)
         return by_spelling
 
-    telling = max(found[:200], key=lambda w: (len(readings(w)), min(len(w), 8)), default=None)
+    def tells(word: bytes) -> tuple[int, ...]:
+        return min(len(word), 3), min(len(readings(word)), _OFFERED), sum(b > 127 for b in word[:8])
+
+    telling = max(found[:200], key=tells, default=None)
     return dict(list(readings(telling).items())[:_OFFERED]) if telling else {}
 
 

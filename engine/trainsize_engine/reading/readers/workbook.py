@@ -12,6 +12,7 @@ from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.jobs import Job, part
 from trainsize_engine.reading.grid import Batches, RawTable, gather
+from trainsize_engine.reading.kinds import file_decimal
 from trainsize_engine.reading.limits import check_shape
 from trainsize_engine.reading.readers.isolation import isolated
 from trainsize_engine.reading.readers.source import Source, named_part
@@ -26,10 +27,11 @@ class _Sheet:
     all_names: list[str]
     cells: pa.Table
     has_merged_cells: bool
+    decimal: str
 
 
 def read_workbook(source: Source, options: ReadOptions) -> Job[RawTable]:
-    reading = isolated("workbook", _load_sheet, source.read(), options.sheet, options.skip_rows)
+    reading = isolated("workbook", _load_sheet, source.read(), options)
     sheet = yield from part(reading, 0, 0.7)
     step = max(_CELLS_PER_BATCH // sheet.cells.num_columns, 400 + (options.skip_rows or 0))
 
@@ -49,10 +51,12 @@ def read_workbook(source: Source, options: ReadOptions) -> Job[RawTable]:
         )
     if sheet.has_merged_cells:
         notes.append(Note("A cell that is merged over several rows counts for each of them."))
-    return replace(raw, notes=notes, sheets=sheet.all_names, sheet=sheet.name, decimal=".")
+    return replace(
+        raw, notes=notes, sheets=sheet.all_names, sheet=sheet.name, decimal=sheet.decimal
+    )
 
 
-def _load_sheet(data: bytes, wanted: str | None, skip_rows: int | None) -> _Sheet:
+def _load_sheet(data: bytes, options: ReadOptions) -> _Sheet:
     from python_calamine import (
         CalamineError,
         CalamineSheet,
@@ -61,6 +65,7 @@ def _load_sheet(data: bytes, wanted: str | None, skip_rows: int | None) -> _Shee
         SheetVisibleEnum,
     )
 
+    wanted, skip_rows = options.sheet, options.skip_rows
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     # The library knows no merged cells in ODS and xlsb.
     knows_merges = not (
@@ -112,13 +117,18 @@ def _load_sheet(data: bytes, wanted: str | None, skip_rows: int | None) -> _Shee
     for first, last, column in merged:
         for row in rows[first + 1 : last + 1]:
             row[column] = rows[first][column]
+    # Numbers that were stored as text show the decimal mark, and the others are spelled alike.
+    typed = [
+        pa.array([c for c in own if type(c) is str], pa.string())
+        for own in zip(*rows[:500], strict=True)
+    ]
+    decimal = options.decimal or file_decimal(typed) or "."
     columns = [
-        pa.array(map(_text, _with_durations(column)), pa.string(), size=len(rows))
+        pa.array((_text(c, decimal) for c in _with_durations(column)), pa.string(), size=len(rows))
         for column in zip(*rows, strict=True)
     ]
-    return _Sheet(
-        sheet.name, names, pa.table(columns, [*map(str, range(len(columns)))]), bool(merged)
-    )
+    cells = pa.table(columns, [*map(str, range(len(columns)))])
+    return _Sheet(sheet.name, names, cells, bool(merged), decimal)
 
 
 def _with_durations(column: Sequence[Any]) -> Sequence[Any]:
@@ -143,12 +153,12 @@ def _with_durations(column: Sequence[Any]) -> Sequence[Any]:
     return [elapsed(cell) if isinstance(cell, date | time) else cell for cell in column]
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, decimal: str) -> str:
     kind = type(cell)
     if kind is str:
         return cell  # type: ignore[no-any-return]
     if kind is float:
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", decimal)
     if kind is timedelta:
-        return repr(cell / timedelta(days=1))
+        return _text(cell / timedelta(days=1), decimal)
     return str(cell).upper() if kind is bool else str(cell)
