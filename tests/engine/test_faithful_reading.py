@@ -280,3 +280,9 @@ def test_an_old_stata_file_names_no_encoding_either(tmp_path, version):
     with pytest.raises(InputError, match="spells this word right"):
         table_of(path)
     assert "ťažn" in table_of(path, encoding="cp1250").column("town").level_names()
+
+
+@pytest.mark.parametrize("town", ["Bonn", "Köln"])
+def test_stray_control_characters_make_no_text_binary(town):
+    rows = f"{town},a short remark,1\n" * 200 + f"{town},it\x1a\x1a\x1as,2\n" * 60
+    assert table_of(f"town,remark,n\n{rows}").column("town").level_names() == [town]

@@ -84,4 +84,4 @@ def test_calculators_answer_as_one_types_and_refuse_the_impossible(user):
     for part in ("Measure accuracy", "Measure sens", "Tell two", "Estimate"):
         user.choose(tab.picker.part, part)
         assert card(tab).title.startswith("You need")
-    assert len(user.window.workspace.runs) == 5
+    assert len(user.window.workspace.runs) == 1  # the others were only looked at

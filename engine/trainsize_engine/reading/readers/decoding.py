@@ -21,9 +21,12 @@ class UnknownEncodingError(InputError):
 
 def find_encoding(data: bytes) -> tuple[str, list[Note]]:
     """The encoding, and a question if it is a guess."""
+    if data.isascii() and b"\0" not in data:
+        return "ascii", []
     import chardet
 
-    telling = data[: 1 << 20] if data.isascii() else data
+    # Stray control characters would make it call a text binary. In UTF-16 they are letters' halves.
+    telling = data if b"\0" in data else data.translate(None, bytes([*range(1, 9), *range(14, 32)]))
     encoding = chardet.detect(
         telling, max_bytes=len(data) + 1, include_encodings=_DETECTED, no_match_encoding=None
     )["encoding"]
