@@ -41,6 +41,9 @@ def replied(dataset, topic, label):
         ([*AGES % 5 + 1, 9, 9, 8], 3),
         (["yes", "no"] * 20 + ["-99"], 1),
         ([*AGES, 97, 99], 0),
+        ([19, 29, 49, 99] * 15, 0),
+        ([*AGES * 8, 999, 999], 0),
+        ([*AGES % 5, -1, -1], 0),
         ([*AGES - 50, -77], 0),
         ([-1, 0, 1] * 20, 0),
         ([0] * 30 + [1] * 15 + [2] * 8 + [3] * 3 + [4, 9, 9], 0),
@@ -137,10 +140,16 @@ def test_choices_do_not_decide_the_decimal_mark_and_text_in_a_workbook_does():
         (["25:30", "9:15", "101:00"], [25.5, 9.25, 101]),
         (["21:30", "1:02:30", "5:00"], [21.5, 62.5, 5]),
         (["26:00:00", "0:00:30", "1 days 00:01:00"], [1560, 0.5, 1441]),
+        (["6h 57m", "1h 30m", "2h 15m"], [417, 90, 135]),
+        (["1:10", "1:20", "1:80", "1:640", "<1:10"], [10, 20, 80, 640, 5]),
+        (
+            ["13.2", "11.4 L", "17.9 H", "14", "15", "13", "12.5"],
+            [13.2, 11.4, 17.9, 14, 15, 13, 12.5],
+        ),
         (["1h 30m", "45 min", "2h", "90s", "PT1H5M"], [90, 45, 120, 1.5, 65]),
     ],
 )
-def test_durations_are_numbers(cells, minutes):
+def test_durations_titres_and_flagged_values_are_numbers(cells, minutes):
     assert column_of(cells).values.tolist() == minutes
 
 
@@ -181,6 +190,10 @@ def test_exports_open_with_no_options(name, rows, target, inputs):
         (",Before,,After,,\nid,kg,cm,kg,cm,y", "id|Before kg|Before cm|After kg|After cm|y"),
         ("A title\n\nid,A,A,B,B,y\n,kg,cm,kg,cm,", "id|A kg|A cm|B kg|B cm|y"),
         ("id,A,,,,y\n,L,,R,,\n,kg,cm,kg,cm,", "id|A L kg|A L cm|A R kg|A R cm|y"),
+        (
+            "id,Age,Trips,,,Ill\n,Response,Bus,Car,Tram,Response",
+            "id|Age|Trips Bus|Trips Car|Trips Tram|Ill",
+        ),
         ("mS#id,C#a,C#b,C#c,C#d,cD#y", "id|a|b|c|d|y"),
     ],
 )
@@ -200,3 +213,8 @@ def test_a_table_on_its_side_reads_as_the_upright_one(seed, cases, measures):
     assert contents(turned) == contents(upright)
     assert [doubt.topic for doubt in arrange(turned).doubts] == ["turned"]
     assert not any(note.asks for note in upright.notes)
+
+
+def test_a_form_timestamp_is_a_date():
+    column = column_of(["2024/03/01 1:15:07 PM GMT+1", "2024/03/02 9:00:00 AM EST"])
+    assert column.level_names() == ["2024-03-01 13:15:07", "2024-03-02 09:00:00"]

@@ -101,5 +101,18 @@ def test_reversed_scores_get_a_question_and_no_flip(cli, tmp_path):
     found = compared(cli, tmp_path, columns)
     score = found["models"]["model"]["metrics"]["auc"]["value"]
     assert score < 0.2
+    assert found["sentences"][0] == "No model here does better than guessing."
     answered = compared(cli, tmp_path, columns, *found["questions"][0]["answers"][0]["options"])
     assert answered["models"]["model"]["metrics"]["auc"]["value"] == approx(1 - score)
+
+
+def test_models_below_each_other_are_compared(cli, tmp_path):
+    names, truth, said, shares = predictions(2)
+    first = pd.DataFrame(tidymodels(names, truth, said, shares)).assign(wflow_id="lr")
+    second = pd.DataFrame(tidymodels(names, truth, said[::-1], shares[::-1])).assign(wflow_id="rf")
+    found = compared(cli, tmp_path, pd.concat([first, second.sample(frac=1, random_state=0)]))
+    scores = {name: m["metrics"]["accuracy"]["value"] for name, m in found["models"].items()}
+    assert scores == approx({"lr": np.mean(truth == said), "rf": np.mean(truth == said[::-1])})
+    assert (found["best"], found["tested_rows"]) == ("lr", 200)
+    pd.concat([first, second[:150]]).to_csv(tmp_path / "p.csv", index=False)
+    assert "not predicted the same rows" in cli("compare", tmp_path / "p.csv", status=2)

@@ -81,6 +81,7 @@ def test_a_strong_column_is_asked_about_and_scored_both_ways(cli, tmp_path):
     [
         ("time", "DEATH_EVENT", True),
         ("FollowUpDays", "label", True),
+        ("FU (months)", "Died", True),
         ("os_months", "status", True),
         ("duration", "label", False),
         ("yearsSmoking", "relapse", False),
@@ -106,7 +107,7 @@ def test_later_rows_are_the_test_where_they_score_worse(cli, tmp_path, drifts):
     found = cli("evaluate", path, "--models=logistic", "--json")
     assert found["scheme"] == ("time" if drifts else "kfold")
     if drifts:
-        assert "later rows are harder" in found["sentences"][0]
+        assert "later rows are harder" in found["sentences"][-2]
         options = found["questions"][0]["answers"][1]["options"]
         assert cli("evaluate", path, "--models=logistic", *options, "--json")["scheme"] == "kfold"
 

@@ -9,17 +9,18 @@ def test_questions_are_answered_with_one_click_and_the_results_follow(user):
     frame.loc[:4, "x1"] = -99
     user.open(frame.assign(fee=(frame.label == "class 1") * frame.x2.abs() * (frame.x3 > -1)))
     workspace, listing = user.window.workspace, user.window.dataset_tab.doubts
-    assert [doubt.topic for doubt in listing.doubts] == ["leak", "strong", "missing code"]
+    assert [doubt.topic for doubt in listing.doubts] == ["missing code", "leak", "strong"]
     user.look("questions")
     user.press("A real value")
     assert workspace.dataset.table.column("x1").missing == 0
+    assert user.window.focusWidget() is user.button("A real value")
     user.press("Which classifier is better?")
     assert "with “extra”" in card(user.window.comparison).sentences[0]
     user.look("with-and-without")
     user.shortcut("Ctrl+1")
     user.press("No, leave it out")
     assert workspace.dataset.roles["extra"] is Role.IGNORED
-    assert [doubt.is_answered for doubt in listing.doubts] == [False, True, True]
+    assert [doubt.is_answered for doubt in listing.doubts] == [True, False, True]
     assert "Out of date" in user.window.comparison.status.text()
 
 

@@ -18,6 +18,7 @@ from trainsize_engine.questions.comparison import (
     labels,
     matrix_card,
 )
+from trainsize_engine.questions.registry import BY_TAG
 from trainsize_engine.study.record import AnyRun
 from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
@@ -58,9 +59,10 @@ class ComparisonTab(AnalysisTab):
         self.cards.created.connect(self._on_card)
         self.cards.removing.connect(self._on_card_gone)
         self.refreshed.connect(self._place_controls)
-        self.doubts = DoubtList(workspace)
+        self.doubts = DoubtList(workspace, after=self.panel.button)
         self.results.insertWidget(2, self.doubts)
         self.refreshed.connect(self._show_doubts)
+        workspace.replaced.connect(self._suit_the_table)
         workspace.leaving.connect(lambda: self.dialog and self.dialog.reject())
         self._controls.setParent(self)
         self._controls.hide()
@@ -74,8 +76,12 @@ class ComparisonTab(AnalysisTab):
         doubts = (
             run.result.doubts if run and is_current and isinstance(run.result, Evaluation) else ()
         )
-        if doubts != self.doubts.doubts:
-            self.doubts.show_doubts(doubts)
+        self.doubts.show_doubts(doubts)
+
+    def _suit_the_table(self) -> None:
+        dataset = self.workspace.dataset
+        if dataset and dataset.holds_predictions and not self.shown:
+            self.ask(BY_TAG["given-predictions"])
 
     def cards_to_show(self, run: AnyRun) -> Sequence[Card]:
         """Of the cards about one model, those of the chosen one, or else of the best."""

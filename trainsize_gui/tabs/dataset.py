@@ -69,7 +69,7 @@ class DatasetTab(QWidget):
             column(label("Rows", "title"), self.rows, margins=inside),
         ):
             splitter.addWidget(frame(pane, "card"))
-        self.doubts = DoubtList(workspace)
+        self.doubts = DoubtList(workspace, after=self.panel.button)
         top = row(about, self._classes, spacing=12)
         content = column(self.banner, self.doubts, top, splitter, margins=16, spacing=12)
         content.setStretch(3, 1)

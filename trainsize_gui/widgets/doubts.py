@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
@@ -11,42 +12,58 @@ from trainsize_gui.widgets.basics import Fold, button, clear, column, frame, lab
 from trainsize_gui.workspace import Workspace
 
 _OPEN_AT_ONCE, _LETTERS_IN_A_ROW = 4, 80
+Key = tuple[str, tuple[str, ...]]
 
 
 class DoubtList(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    """A question that is answered stays in its place until another table is opened."""
+
+    def __init__(self, workspace: Workspace, after: QWidget) -> None:
+        """The keyboard reaches it `after` that control."""
         super().__init__()
         self.setObjectName("banner")
-        self._workspace = workspace
+        self._workspace, self._after = workspace, after
         self.doubts: Sequence[Doubt] = ()
+        self._was_open: set[Key] = set()
+        self._buttons: dict[tuple[Key, int], QPushButton] = {}
         self._items = column(margins=(16, 10, 12, 12), spacing=12)
         self.setLayout(self._items)
         self.hide()
+        workspace.replaced.connect(self._was_open.clear)
 
     def show_doubts(self, doubts: Sequence[Doubt]) -> None:
-        had_focus = self.isAncestorOf(self.window().focusWidget())
-        self.doubts = doubts
+        if doubts == self.doubts:
+            return
+        focused = next((place for place, own in self._buttons.items() if own.hasFocus()), None)
+        self.doubts, self._buttons = doubts, {}
         clear(self._items)
         waiting = [doubt for doubt in doubts if not doubt.is_answered]
-        if waiting:
-            title = label(f"{words.count(len(waiting), 'question')} for you", "title", wrap=False)
-            hint = label("The marked answers are assumed until you click one.", "muted")
-            self._items.addWidget(frame(row(title, hint, spacing=12)))
-            title.setMaximumWidth(title.sizeHint().width() + 24)
-        for doubt in waiting[:_OPEN_AT_ONCE]:
+        self._was_open.update(map(_key, waiting))
+        current = [doubt for doubt in doubts if _key(doubt) in self._was_open]
+        if current:
+            title = (
+                f"{words.count(len(waiting), 'question')} for you" if waiting else "All answered"
+            )
+            hint = label("The marked answers hold until you click one.", "muted", wrap=False)
+            self._items.addWidget(
+                frame(row(label(title, "title", wrap=False), hint, None, spacing=12))
+            )
+            hint.setVisible(bool(waiting))
+        shown = _OPEN_AT_ONCE + len(current) - len(waiting)
+        for doubt in current[:shown]:
             self._items.addWidget(self._item(doubt))
-        for heading, folded in (
-            ("More questions", waiting[_OPEN_AT_ONCE:]),
-            ("Answered", [doubt for doubt in doubts if doubt.is_answered]),
-        ):
+        earlier = [doubt for doubt in doubts if doubt not in current]
+        for heading, folded in (("More questions", current[shown:]), ("Answered", earlier)):
             if folded:
                 items = frame(column(*map(self._item, folded), spacing=12))
                 self._items.addWidget(Fold(f"{heading} ({len(folded)})", items))
         self.setProperty("quiet", not waiting)
         self.style().polish(self)
         self.setVisible(bool(doubts))
-        if had_focus and (first := self.findChild(QPushButton)):
-            first.setFocus()
+        for first, second in pairwise([self._after, *self._buttons.values()]):
+            self.setTabOrder(first, second)
+        if focused in self._buttons:
+            self._buttons[focused].setFocus()
 
     def _item(self, doubt: Doubt) -> QWidget:
         dataset, lines, letters = self._workspace.dataset, [list[QWidget]()], 0
@@ -60,7 +77,14 @@ class DoubtList(QFrame):
             )
             own.setEnabled(not reply.rereads or bool(dataset and dataset.table.can_be_read_again))
             lines[-1].append(own)
+            self._buttons[_key(doubt), at] = own
+        if doubt.is_answered:
+            lines[-1].append(label("Answered", "muted", wrap=False))
         example = f" For example: {doubt.example}." if doubt.example else ""
         evidence = [label(doubt.evidence + example)] if doubt.evidence else []
         replies = (row(*line, None) for line in lines)
         return frame(column(label(doubt.question, "question"), *evidence, *replies, spacing=4))
+
+
+def _key(doubt: Doubt) -> Key:
+    return doubt.question, doubt.columns[:1]

@@ -1,6 +1,6 @@
 """Word everything that needs the user's say as one list, and apply the replies."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from trainsize_engine.dataset.dataset import EVERY_COLUMN, LATER_ROWS, Choices, 
 from trainsize_engine.dataset.drift import Drift
 from trainsize_engine.dataset.leaks import Leak
 from trainsize_engine.dataset.target import Proposal
-from trainsize_engine.reading.missing_codes import UNDETECTED
+from trainsize_engine.reading.missing_codes import AMBIGUOUS
 from trainsize_engine.reading.spellings import matches
 from trainsize_engine.reading.table import Column, Kind, ReadOptions, Suspect, Table
 
@@ -21,7 +21,7 @@ _ASKED_OPTIONS = {
     "decimal": "Which is the decimal mark?",
     "day_first": "Do dates start with the day or the month?",
 }
-_MOST_LEAKS = 4  # more of one kind are asked about together
+_MOST_APART = 4  # more of one kind are asked about together
 
 
 def about_reading(table: Table) -> Iterator[Doubt]:
@@ -64,16 +64,18 @@ def about_target(proposal: Proposal, target: Column | None, is_answered: bool) -
 
 
 def about_codes(columns: Sequence[Column], choices: Choices) -> Iterator[Doubt]:
-    """One doubt for each code, whichever columns have it."""
-    by_code: dict[tuple[str, bool], dict[str, Suspect]] = defaultdict(dict)
+    """One doubt for each column and code. A code that many columns have is asked about once."""
+    uses = Counter(suspect.code for column in columns for suspect in column.suspects)
+    by_code: dict[tuple[str, bool, str], dict[str, Suspect]] = defaultdict(dict)
     for column in columns:
         for suspect in column.suspects:
-            by_code[suspect.code, suspect.is_missing][column.name] = suspect
-    for (code, is_missing), found in by_code.items():
+            own = column.name if uses[suspect.code] <= _MOST_APART else ""
+            by_code[suspect.code, suspect.is_missing, own][column.name] = suspect
+    for (code, is_missing, _), found in by_code.items():
         where = words.listed(
             (f"{words.quoted(name)} ({words.count(s.rows, 'row')})" for name, s in found.items()), 4
         )
-        is_word = code.lower() in UNDETECTED
+        is_word = code.lower() in AMBIGUOUS
         codes: dict[str, tuple[str, ...]] = dict.fromkeys(found, (code,))
         said = [choices.missing.get(EVERY_COLUMN, ())]
         yield Doubt(
@@ -145,16 +147,16 @@ def about_leaks(leaks: list[Leak], roles: dict[str, Role], chosen: set[str]) -> 
     for leak in leaks:
         name = leak.column
         alike[
-            (leak.reason, roles[name], name in chosen) if len(leaks) > _MOST_LEAKS else name
+            (leak.reason, roles[name], name in chosen) if len(leaks) > _MOST_APART else name
         ].append(leak)
     for first, *more in alike.values():
         names = tuple(leak.column for leak in (first, *more))
-        it = "them" if more else "it"
+        it, example = ("them", f"Take {words.quoted(names[0])}. ") if more else ("it", "")
         yield Doubt(
             first.topic,
             names,
             f"Would you know {words.names(names, 4)} when you make the prediction?",
-            f"Take {words.quoted(names[0])}. {first.evidence}" if more else first.evidence,
+            f"{example}{first.evidence} What is known only afterwards makes scores look too good.",
             (
                 Reply(f"Yes, use {it}", Choices(roles=dict.fromkeys(names, Role.FEATURE))),
                 Reply(f"No, leave {it} out", Choices(roles=dict.fromkeys(names, Role.IGNORED))),

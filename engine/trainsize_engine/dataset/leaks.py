@@ -84,10 +84,7 @@ def _time_to_outcome(column: Column, target: Column, classes: Classes) -> Leak |
         return None
     if not is_time_to_outcome(column.name, target.name, classes.names):
         return None
-    evidence = (
-        f"It looks like the time until {words.quoted(target.name)} or the end of follow-up, which "
-        "is known only afterwards."
-    )
+    evidence = f"It looks like the time until {words.quoted(target.name)} or the end of follow-up."
     return Leak(column.name, "looks like a time to the outcome", evidence, topic="time")
 
 
@@ -147,7 +144,7 @@ def _one_sided(
     if column.missing:
         signs += [("filled in", filled, 0.1, 20), ("empty", ~filled, 0.5, 20)]
     if zeros_tell and column.kind is Kind.NUMBER and column.distinct > 2:
-        signs.append(("not zero", filled & (values != 0), 0.1, 20))
+        signs.append(("other than 0", filled & (values != 0), 0.3, 30))
     elif zeros_tell and column.distinct == 2:  # a telling symptom is no leak, so this asks more
         nothing = [name.casefold() in _NOTHING | {"n"} for name in column.level_names()]
         if sum(nothing) == 1:
@@ -166,7 +163,7 @@ def _one_sided(
         if _log_chance(own, size, other, rest) < math.log(0.002 / tries):
             return Leak(
                 column.name,
-                f"is {how} almost only in one class",
+                f"is {how} in one class and hardly ever in another",
                 f"It is {how} for {own:,} of {size:,} rows of class "
                 f"{words.quoted(classes.names[at])}, and for {other:,} of {rest:,} others.",
             )

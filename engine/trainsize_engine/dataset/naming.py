@@ -30,6 +30,7 @@ _TRAITS = {
     *("job", "occupation", "education", "educ", "region", "country", "state", "city", "site"),
     *("centre", "center", "language", "treatment", "trt", "arm", "batch", "fold", "visit"),
     *("black", "white", "hispanic", "smoker", "smoking", "consent", "comment", "comments"),
+    *("contact", "email", "newsletter"),
 }
 _TIMES = {"year", "yr", "quarter", "qtr", "month", "week", "day", "date", "time", "period", "wave"}
 _IDS = {"id", "uid", "uuid", "guid", "key", "idx", "rownames", "rowid", "mrn"}
@@ -44,12 +45,13 @@ _REGISTERS = {"hospital", "hosp", "nhs", "chart", "medical", "record", "study", 
 _CAPITAL, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+")
 _RUN_TOGETHER = re.compile(rf"\b({'|'.join(_SUBJECTS | _REGISTERS)})(id|no|num)\b")
 _TIME_TO_OUTCOME = re.compile(
-    r"\b(fu ?time|follow ?up|fup|len ?fol|surv\w* ?(time|days?|months?|years?)|tte"
+    r"\b(fu ?time|fu (days?|weeks?|months?|years?|yrs)|(days|months|years) fu\b"
+    r"|follow ?up|fup|len ?fol|surv\w* ?(time|days?|months?|years?)|tte"
     r"|(time|days?|months?|years?) ?(to|until|survived)\b|(os|dfs|pfs|rfs|efs) ?(time|days|months)"
     r"|[sdrfep]time\b)"
 )
 _ANY_TIME = re.compile(
-    r"(time|t|days?|weeks?|months?|years|duration|stop|exit|os|dfs|pfs|rfs|surv|survival)"
+    r"(time|t|days?|weeks?|months?|years|duration|stop|exit|os|dfs|pfs|rfs|surv|survival|fu)"
     r"( (in )?(days?|weeks?|months?|years?|yrs|fu|event|observed|followed|at risk|on study|\d))?"
     r"|.*(last (seen|contact|visit)|end date|date of (death|exit))"
 )
@@ -64,6 +66,8 @@ def words_of(name: str) -> tuple[str, ...]:
 def target_weight(name: str) -> float:
     """From 9 for names that surely mark a target, to below 0 for those of a person's traits."""
     parts = words_of(name)
+    if {"pred", "predicted", "prediction"} & {*parts}:
+        return -3
     bare = "".join(parts[1:] if parts[:1] in (("is",), ("true",), ("has",)) else parts)
     weight = max(
         alone if bare in known or parts == ("y", "true") else within * bool(known & {*parts})

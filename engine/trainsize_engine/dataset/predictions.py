@@ -18,6 +18,9 @@ from trainsize_engine.reading.table import Column, Kind, Table
 
 _PREDICTION_NAME = re.compile(r"(?i)(?<![a-z])(pred|proba|model|classifier|tru(e|th)|actual|gold)")
 _EXTRAS = re.compile(r"(?i)\W*(inst|error|correct|fold|id\d?|row|config|split|repeat|selected)\W*")
+_MODEL_NAME = re.compile(
+    r"(?i)\W*(wflow|workflow|config|model|classifier|learner|method|algorithm)(.?(id|name))?"
+)
 _YES = {"1", "yes", "true", "t", "y", "positive", "pos"}
 _NO = {"0", "-1", "no", "false", "f", "n", "negative", "neg"}
 _MOST_COLUMNS = 600
@@ -35,6 +38,7 @@ class Forecaster:
     labels: tuple[str, ...] = ()
     codes: Ints | None = None
     note: str = ""
+    copies: int = 1  # how many times the table lists each case
 
 
 @dataclass
@@ -83,9 +87,14 @@ def read_models(
     place = {column.name: at for at, column in enumerate(columns)}
     return Predictions(
         sorted(_without_repeats(models, classes), key=lambda model: place[model.columns[0]]),
-        unused=[column.name for column in rest if column.name not in taken],
+        unused=[c.name for c in rest if c.name not in taken and not names_models(c)],
         doubts=reader.doubts,
     )
+
+
+def names_models(column: Column) -> bool:
+    """Whether a column that holds no predictions says which model each row is from."""
+    return column.kind is Kind.CATEGORY and bool(_MODEL_NAME.fullmatch(column.name))
 
 
 class _Reader:

@@ -32,12 +32,18 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     roles = {column.name: roles.get(column.name, Role.FEATURE) for column in table.columns}
 
     notes += [*table.notes, *(note for column in table.columns for note in column.notes)]
+    notes += [
+        Note(f"As declared, {words.names(codes)} counts as missing in {where}.")
+        for name, codes in choices.missing.items()
+        for where in [words.quoted(name) if name else "every column"]
+    ]
     notes += _left_out_notes(roles, casting.reasons)
     if target is not None and classes is not None:
         notes += _class_notes(target, classes)
     labels = usable.codes if usable else None
     groups, subjects, copies = _groups(table, roles, choices, labels, notes)
-    used = [column for column in table.columns if roles[column.name] is not Role.IGNORED]
+    asked = {name for doubt in casting.doubts for name in doubt.columns}
+    used = [c for c in table.columns if roles[c.name] is not Role.IGNORED or c.name in asked]
     return Dataset(
         table,
         choices,
@@ -51,9 +57,10 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
         notes=tuple(notes),
         doubts=(
             *doubts.about_reading(table),
-            *casting.doubts,
+            *(doubt for doubt in casting.doubts if doubt.topic == "target"),
             *doubts.about_codes(used, choices),
             *doubts.about_choices(used, choices),
+            *(doubt for doubt in casting.doubts if doubt.topic != "target"),
         ),
         ordered_by=casting.ordered_by,
         holds_predictions=bool(predictions and predictions.is_all),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 Row = Sequence[str]
 
+_PLACEHOLDERS = {"Response", "Open-Ended Response"}
 _ORANGE_TYPES = {"", "c", "d", "s", "t", "continuous", "discrete", "string", "text", "time"}
 _ORANGE_FLAG = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)( |$))*")
 _ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[CDST]?[cmi])#(.+)")
@@ -13,6 +14,13 @@ _ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[CDST]?[cmi])#(.+)")
 
 def is_qualtrics_ids(row: Row) -> bool:
     return any(cell.startswith('{"ImportId"') for cell in row)
+
+
+def survey_monkey_names(upper: Row, lower: Row) -> Row | None:
+    """Its second row has each tick box's text, and a placeholder under other questions."""
+    if not _PLACEHOLDERS.intersection(lower) or all(lower):
+        return None
+    return combined(upper, ["" if cell in _PLACEHOLDERS else cell for cell in lower], False)
 
 
 def orange_marks(types: Row, flags: Row) -> list[str] | None:
@@ -41,7 +49,7 @@ def spans_columns(upper: Row, lower: Row) -> bool:
     return any(any(upper[:at]) and upper[at] in ("", upper[at - 1]) for at in wide)
 
 
-def combined(upper: Row, lower: Row) -> Row:
+def combined(upper: Row, lower: Row, by_repeats: bool = True) -> Row:
     """A merged cell has its text in its first column, and reaches to the next text.
 
     Where groups repeat their names, one that stands only once is outside them.
@@ -49,7 +57,9 @@ def combined(upper: Row, lower: Row) -> Row:
     names, group = [], ""
     repeated = {name for name, count in Counter(filter(None, lower)).items() if count > 1}
     for above, below in zip(upper, lower, strict=True):
-        group = above or (group if below and (below in repeated or not repeated) else "")
+        group = above or (
+            group if below and (below in repeated or not (by_repeats and repeated)) else ""
+        )
         names.append(" ".join(dict.fromkeys(filter(None, (group, below)))))
         group = group if below else ""
     return names

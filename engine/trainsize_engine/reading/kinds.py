@@ -100,6 +100,10 @@ def _read_numeric(
         known, how = values[np.isfinite(values)], column.convention
         suspects = missing_codes.undetected(texts.filter(low), column.counts[low], known, how)
         values[low] = [np.nan if each.is_missing else 0 for each in suspects]
+        if zeros := [each.code for each in suspects if not each.is_missing]:
+            text = f"{words.names(zeros)} counts as too little to detect, so as 0."
+            column.notes.append(Note(f"In {words.quoted(column.name)}, {text}"))
+        suspects = [each for each in suspects if each.code.lower() in missing_codes.AMBIGUOUS]
     kind = chosen or (None if candidate is Kind.NUMBER else candidate)
     read = _numeric(column.name, kind, values[column.index], cells, column.notes, column.convention)
     return replace(read, suspects=(*suspects, *read.suspects))
@@ -130,12 +134,21 @@ def _plain(cells: Cells, options: ReadOptions, usual: Convention) -> Floats | No
 def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None:
     texts, options = column.texts.filter(present), column.options
     values, name = np.full(len(present), np.nan), words.quoted(column.name)
-    if quantities.look_like_durations(texts):
+    if quantities.are_titres(texts):
+        values[present] = quantities.read_titres(texts)
+        column.notes.append(Note(f"{name} was read as titres, with 1:40 as 40."))
+        return values
+    if quantities.look_like_durations(column.name, texts):
         values[present] = quantities.read_durations(texts)
-        column.notes.append(Note(f"{name} was read as lengths of time, with 1:30 as 1.5."))
+        scale = "with 1:30 as 1.5" if spellings.matches(texts, r"^\d+:\d+$").any() else "in minutes"
+        column.notes.append(Note(f"{name} was read as lengths of time, {scale}."))
         return values
     if not forced and not _look_like_numbers(texts[:_PROBE]):
         return None
+    is_flagged = spellings.matches(texts, quantities.FLAG)
+    if is_flagged.any() and (~is_flagged).sum() >= _FEWEST_AMOUNTS:
+        texts = pc.replace_substring_regex(texts, quantities.FLAG, r"\1")
+        column.notes.append(Note(f"In {name}, marks for low and high values were passed over."))
     written, is_limit = texts, spellings.matches(texts, quantities.LIMIT)
     if is_limit.any():
         if not forced and (~is_limit).sum() < _FEWEST_AMOUNTS:
@@ -168,7 +181,7 @@ def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None
     if is_limit.any():
         numbers = quantities.beyond_limits(written, numbers)
         rows = words.count(int(column.counts[present][is_limit].sum()), "value")
-        text = f"In {name}, {rows} beyond a limit of measurement kept their place in the order."
+        text = f"In {name}, “<” counts as half the limit and “>” as a tenth more: {rows}."
         column.notes.append(Note(text, example=words.quoted(written.filter(is_limit)[0].as_py())))
     values[present] = numbers
     return values

@@ -109,6 +109,11 @@ def _with_header(rows: Sequence[Row], filled: list[int], body: Body, notes: list
     if len(rows) > top + 3 and (flags := headers.orange_marks(rows[top + 1], rows[top + 2])):
         notes.append(Note("The header has three rows, as Orange writes it."))
         return Layout(top, top + 3, names, Body(rows[top + 3 :]), tuple(notes), flags)
+    if len(rows) > top + 3 and (joined := headers.survey_monkey_names(names, rows[top + 1])):
+        rest = Body(rows[top + 2 :])
+        if not any(seen["response"] for seen in rest.values):
+            notes.append(Note("The header has two rows, as SurveyMonkey writes it."))
+            return Layout(top, top + 2, joined, rest, tuple(notes))
     start, following = top + 1, filled[1:-2][:2]
     ids = [at for at in following if headers.is_qualtrics_ids(rows[at])]
     for count in range(0 if ids else len(following), 0, -1):

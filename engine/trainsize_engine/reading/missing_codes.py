@@ -8,8 +8,9 @@ from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.reading import spellings
 from trainsize_engine.reading.table import Convention, Suspect
 
-UNDETECTED = frozenset(
-    {"nd", "n.d.", "not detected", "non-detect", "undetected", "undetectable", "negative", "neg"}
+AMBIGUOUS = frozenset({"nd", "n.d."})
+UNDETECTED = AMBIGUOUS | frozenset(
+    {"not detected", "non-detect", "undetected", "undetectable", "negative", "neg"}
     | {"bdl", "blq", "bql", "bld"}
     | {f"{sign}{limit}" for sign in ("<", "< ") for limit in ("lod", "loq", "lloq", "dl", "mdl")}
 )
@@ -36,7 +37,7 @@ def without_codes(
         real = _numbers(usual.real)
         others = [code for code in gone if code not in _HIGH_CODES | _LOW_CODES]
         for code, rows in _likely_codes(ordered[~np.isin(ordered, others)]).items():
-            is_missing = code in gone or not (code in real or _may_be_a_ceiling(code, ordered))
+            is_missing = code in gone or not (code in real or _may_be_real(code, rows, ordered))
             suspects.append(Suspect(words.number_text(code), rows, is_missing))
             gone += [code] if is_missing else []
     return np.where(np.isin(values, gone), np.nan, values) if gone else values, suspects
@@ -62,7 +63,7 @@ def undetected(texts: pa.Array, counts: Ints, known: Floats, usual: Convention) 
     reach_zero = known.min() < 0.6 * np.median(known) and bool((known % 1).any())
     found = []
     for text, rows in zip(texts.to_pylist(), counts.tolist(), strict=True):
-        is_low = known.min() >= 0 and (reach_zero or text.lower() not in ("nd", "n.d."))
+        is_low = known.min() >= 0 and (reach_zero or text.lower() not in AMBIGUOUS)
         is_missing = text not in usual.real and (text in usual.missing or not is_low)
         found.append(Suspect(text, rows, is_missing))
     return found
@@ -88,9 +89,14 @@ def _likely_codes(ordered: Floats) -> dict[float, int]:
     return {float(levels[at]): int(counts[at]) for at in (*range(first), *range(last, len(levels)))}
 
 
-def _may_be_a_ceiling(code: float, ordered: Floats) -> bool:
-    """Amounts with a long tail, such as incomes, can well reach 99,999, or be capped there."""
-    others = ordered[: np.searchsorted(ordered, code)]
+def _may_be_real(code: float, rows: int, ordered: Floats) -> bool:
+    """A step below 0, a common value not far above the rest, or the top of a long tail."""
+    if code < 0:
+        least = ordered[np.searchsorted(ordered, 0)] if ordered[-1] >= 0 else 0
+        return bool(code == -1 and least < max(2, 0.15 * ordered[-1]))
+    others = ordered[~np.isin(ordered, [*_HIGH_CODES]) | (ordered < 0.5 * code)]
+    if rows > 0.2 * len(ordered) and 9 < code < 3 * others[-1]:
+        return True
     return bool(code > 999 and 5 * others[-1] > max(code, 25 * others[int(0.9 * len(others))]))
 
 
@@ -99,7 +105,8 @@ def _is_far_above(code: float, others: Floats, counts: Ints) -> bool:
     if code < 99 and counts[len(others) :].sum() < 2:
         return False
     if code in _LONG_CODES:
-        return bool(code - high > 0.6 * (high - low) and code > 1.2 * high)
+        gap = code - high
+        return bool(gap > max(0.6 * (high - low), 0.5 * high, 3 * np.median(np.diff(others))))
     # After the last point of a short scale. A count thins out instead.
     is_scale = low in (0, 1) and high <= 5 and (np.diff(others) == 1).all()
     top, own = counts[len(others) - 1], counts[len(others)]
@@ -109,7 +116,7 @@ def _is_far_above(code: float, others: Floats, counts: Ints) -> bool:
 def _is_far_below(code: float, others: Floats, counts: Ints) -> bool:
     low, high = others[0], others[-1]
     if code == -1:  # also a class, a step down, or “never”
-        return bool(low >= max(2, 0.15 * high) and 2 <= counts[0] <= 0.2 * counts.sum())
+        return bool(low >= 0 and len(others) > 3 and 2 <= counts[0] <= 0.2 * counts.sum())
     return bool(low >= 0 or low - code > high - low)
 
 

@@ -11,6 +11,8 @@ from trainsize_engine.reading.spellings import matches
 
 LIMIT = r"^(<=?|>=?|[≤≥⩽⩾]) ?"
 _CLOCKED = r"^((?P<d>\d+) days?,? )?(?P<a>\d+):(?P<b>[0-5]\d)(:(?P<c>[0-5]\d))?(?P<part>[.,]\d+)?$"
+FLAG = r"(\d) ?\(?(LL?|HH?|[*!↑↓]+)\)?$"  # as a laboratory marks low and high values
+_TITRE = r"^[<>≤≥]?=? ?1 ?: ?(?P<n>\d+)$"
 _AMOUNT = r"\d+(\.\d+)?"
 _WORDED = (
     rf"(?i)^(P?(?P<d>{_AMOUNT}) ?d(ays?)?,? ?)?(P?T)?((?P<h>{_AMOUNT}) ?h(ours?|rs?)?,? ?)?"
@@ -30,15 +32,32 @@ def beyond_limits(texts: pa.Array, numbers: Floats) -> Floats:
     return numbers - np.where(below, size / 2, 0) + np.where(above, size / 10, 0)
 
 
-def look_like_durations(texts: pa.Array) -> bool:
+def are_titres(texts: pa.Array) -> bool:
+    """Dilutions such as 1:40, whose steps are not those of a clock."""
+    if not (len(texts) > 2 and matches(texts[:50], _TITRE).all()):
+        return False
+    steps = np.unique(read_titres(texts[:50].filter(matches(texts[:50], "^1"))))
+    return len(steps) > 2 and bool((steps[1:] >= 2 * steps[:-1]).all())
+
+
+def read_titres(texts: pa.Array) -> Floats:
+    dilutions = pc.struct_field(pc.extract_regex(texts, _TITRE), "n").cast(pa.float64())
+    return beyond_limits(texts, dilutions.to_numpy(zero_copy_only=False))
+
+
+def look_like_durations(name: str, texts: pa.Array) -> bool:
     """Not times of day, which stay below 24 and have one layout, nor amounts of one unit."""
     probe = texts[:200]
     if 2 * matches(probe, _CLOCKED).sum() > len(probe):
         is_long = matches(texts, r"^(\d{3,}|2[4-9]|[3-9]\d):|day|^\d+:\d\d[.,]").any()
+        is_long |= bool(re.search(r"(?i)durat|length|elapsed|lap|pace|taken|spent|wait", name))
         return bool(is_long or 0 < matches(texts, ":.*:").sum() < matches(texts, ":").sum())
     worded = probe.filter(matches(probe, _WORDED) & matches(probe, r"\d"))
     units = pc.unique(pc.replace_substring_regex(pc.utf8_lower(worded), r"[\d. ,]|s\b", ""))
-    return 2 * len(worded) > len(probe) >= 5 and len(units) > 1
+    is_compound = matches(worded, r"\d\PN*\pL\PN*\d").any()
+    return bool(
+        2 * len(worded) > len(probe) > 1 and (is_compound or (len(units) > 1 and len(probe) >= 5))
+    )
 
 
 def read_durations(texts: pa.Array) -> Floats:
@@ -68,6 +87,8 @@ def are_serial_dates(name: str, ordered: Floats) -> bool:
     if len(ordered) < 2 or not 3650 <= ordered[0] <= ordered[-1] <= 55_000:
         return False
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    if re.search("to.date", spaced):  # a running total
+        return False
     is_recent = ordered[len(ordered) // 2] > 32_874  # 1990
     return bool(_DATE_NAME.search(spaced) and (is_recent or re.search("date|dob|b.r", spaced)))
 

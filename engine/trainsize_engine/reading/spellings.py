@@ -30,7 +30,7 @@ _INFINITY = r"(?i)^[+-]?(inf|infinity|∞)$"
 _CURRENCY = r"(?:US|R|A|C)?[$€£¥₹]"
 _UNIT = r"^(?P<number>.*\d) ?(?P<unit>[\p{L}%°][\p{L}%°/.]{0,9}[23]?)$"
 _CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?"
-_TIME = rf"([ t,]+{_CLOCK} ?(z|utc|[+-]\d\d(:?\d\d)?)?)?"
+_TIME = rf"([ t,]+{_CLOCK} ?(z|utc|gmt([+-]\d\d?(:\d\d)?)?|[a-z]{{1,3}}t|[+-]\d\d(:?\d\d)?)?)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_FIRST = rf"(?i)^(\d{{4}}[-/.]\d\d?[-/.]\d\d?{_TIME}|(19|20)\d\d-(0\d|1[0-2]))$"
 _YEAR_LAST = rf"(?i)^\d\d?([-/.]\d\d?[-/.]\d{{4}}|[-/]\d\d?[-/]\d\d|\.\d\d\.\d\d){_TIME}$"
@@ -207,7 +207,7 @@ def read_dates(texts: pa.Array, day_first: bool) -> Floats:
         if not chosen.any():
             continue
         spelled = texts.filter(chosen)
-        for old, new in rewrites:
+        for old, new in (*rewrites, (r"(?i) (gmt[-+:\d]*|[a-z]{1,3}t)$", "")):
             spelled = pc.replace_substring_regex(spelled, old, new)
         if matches(spelled, "(?i)[ap]m|utc|,").any():
             layout = "mixed"

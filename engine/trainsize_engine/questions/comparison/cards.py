@@ -122,6 +122,12 @@ def _headline(evaluation: Evaluation, contest: Contest | None) -> Card:
         sentences = ["Test on more rows of every class, or in fewer blocks."]
     else:
         title, sentences = f"{named[best]}: {_score_words(evaluation, best)}", []
+    if (
+        evaluation.complete
+        and evaluation.classes
+        and evaluation.score(best) <= _guessing(evaluation)
+    ):
+        sentences.insert(0, "No model here does better than guessing.")
     sentences = [*other_score_sentences(evaluation.other_scores), *sentences]
     sentences += [f"{why}.", *evaluation.notes] if why else evaluation.notes
     sentences += training_faults(
@@ -186,9 +192,13 @@ def _overview(evaluation: Evaluation) -> CardTable:
     ]
     if evaluation.classes and "majority" not in evaluation.models:
         largest = int(np.bincount(truth).argmax())
-        guess = Estimate(evaluation.scorer.guessing(truth, largest), np.nan, np.nan)
+        guess = Estimate(_guessing(evaluation), np.nan, np.nan)
         rows.append(line("Guessing", guess, (truth == largest).mean(), None))
     return CardTable((*headers, *extra), tuple(rows))
+
+
+def _guessing(evaluation: Evaluation) -> float:
+    return evaluation.scorer.guessing(evaluation.truth, int(np.bincount(evaluation.truth).argmax()))
 
 
 def _split_sentence(evaluation: Evaluation, explains: bool = True) -> str:

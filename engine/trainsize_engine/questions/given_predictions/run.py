@@ -20,6 +20,7 @@ from trainsize_engine.questions.comparison import (
     metric_for,
 )
 from trainsize_engine.questions.given_predictions.settings import PredictionsSettings
+from trainsize_engine.questions.given_predictions.stacked import side_by_side
 from trainsize_engine.questions.question import all_but_target
 from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column
@@ -30,7 +31,6 @@ _MOST_MODELS = 30
 
 
 def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluation:
-    check_test(settings.inference.test, Design.ONE_SET, dataset.subjects is not None)
     dataset.require_classes()
     target, chosen = dataset.target, dict.fromkeys(settings.columns or ())
     assert target is not None
@@ -52,6 +52,7 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         "a probability for each. Spell predictions as the true classes are spelled.",
         "columns",
     )
+    found.models = side_by_side(dataset, found.models)
     require(
         1 <= len(found.models) <= _MOST_MODELS,
         f"Choose the columns of 1 to {_MOST_MODELS} models: predicted classes or probabilities.",
@@ -61,8 +62,8 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
     rows = np.flatnonzero(usable)
     require(len(rows), "No row has both a true class and every prediction.", "columns")
     notes = [f"The true classes are in {words.quoted(target.name)}."]
-    if len(rows) < len(usable):
-        dropped = words.count(len(usable) - len(rows), "row")
+    if lacking := len(usable) // found.models[0].copies - len(rows):
+        dropped = words.count(lacking, "row")
         notes.append(f"Left out {dropped} without a true class or a prediction.")
     names = list(classes.names)
     for model in found.models:
@@ -88,6 +89,11 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
     scored = scorable(np.bincount(truth, minlength=len(names)))
     metric = metric or (Metric.AUC if all_rank else Metric.ACCURACY)
     group = next(iter(dataset.with_role(Role.GROUP)), None)
+    groups, count = (
+        compact(identity.subject_codes(group)[rows], len(usable)) if group else (None, 0)
+    )
+    has_subjects = 0 < count < len(rows)
+    check_test(settings.inference.test, Design.ONE_SET, has_subjects)
     return Evaluation(
         settings.inference,
         tuple(names),
@@ -95,9 +101,9 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         truth,
         rows,
         models,
-        groups=compact(identity.subject_codes(group)[rows], len(usable))[0] if group else None,
-        has_subjects=group is not None,
-        notes=tuple(notes),
+        groups=groups if has_subjects else None,
+        has_subjects=has_subjects,
+        notes=tuple(dict.fromkeys(notes)),
         doubts=tuple(found.doubts),
     )
 
