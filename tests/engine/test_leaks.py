@@ -1,5 +1,7 @@
 """Columns that would flatter a score are set aside or asked about, and honest ones are not."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -147,3 +149,12 @@ def test_the_target_is_found_by_name_place_and_filling_or_asked_for():
     unclear = dataset_of(first.rename(columns={"type": "edible"}))
     assert {*unclear.doubts[0].columns} == {"edible", "habitat"}
     assert replied(unclear, "target", "habitat").target.name == "habitat"
+
+
+def test_sizing_gives_the_score_under_both_answers(cli, tmp_path):
+    frame = with_column(lambda event, u, x: 100 - 60 * event + x, 300)
+    frame.rename(columns={"extra": "followup_days"}).to_csv(tmp_path / "t.csv", index=False)
+    found = cli("size", tmp_path / "t.csv", "--models=logistic", "--repeats=4", "--json")
+    with_it, without = map(float, re.findall(r"0\.\d+", found["sentences"][0]))
+    assert "with “followup_days”" in found["sentences"][0]
+    assert with_it > without + 0.1

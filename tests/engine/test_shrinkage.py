@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.problem import Examples
 from trainsize_engine.models import shrinkage
 from trainsize_engine.models.registry import MODELS
-from trainsize_engine.stats.scores import auc
 
 
 def drawn(seed, rows, columns, classes):
@@ -47,7 +47,7 @@ def score(name, columns, effect, rows=150, **values):
     labels = (effect(inputs) + rng.logistic(size=len(inputs)) > 0).astype(int)
     train = Examples(inputs[:rows], labels[:rows], np.zeros(columns, int), 2)
     found = MODELS[name].train(train, values).predict_proba(inputs[rows:])
-    return auc(labels[rows:] == 1, found[:, 1])
+    return roc_auc_score(labels[rows:] == 1, found[:, 1])
 
 
 @pytest.mark.parametrize(("columns", "rows"), [(400, 150), (1100, 1050)])

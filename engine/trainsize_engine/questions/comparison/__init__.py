@@ -1,9 +1,10 @@
 """How good is a classifier, and which is better?"""
 
 from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.questions.comparison.cards import evaluation_cards
+from trainsize_engine.questions.comparison.both_answers import compare, other_scores
+from trainsize_engine.questions.comparison.cards import evaluation_cards, other_score_sentences
 from trainsize_engine.questions.comparison.choice import VALID_TESTS, check_test, metric_for
-from trainsize_engine.questions.comparison.evaluation import Evaluation, Predicted
+from trainsize_engine.questions.comparison.evaluation import Evaluation, OtherScore, Predicted
 from trainsize_engine.questions.comparison.model_cards import (
     bound_headers,
     bounds,
@@ -12,7 +13,6 @@ from trainsize_engine.questions.comparison.model_cards import (
     matrix_card,
 )
 from trainsize_engine.questions.comparison.naming import labels
-from trainsize_engine.questions.comparison.other_scores import compare
 from trainsize_engine.questions.comparison.ranking import Ranking, rank_table
 from trainsize_engine.questions.comparison.ranking_cards import (
     Contest,
@@ -36,6 +36,7 @@ __all__ = [
     "Design",
     "Evaluation",
     "Inference",
+    "OtherScore",
     "Predicted",
     "Ranking",
     "Test",
@@ -51,6 +52,8 @@ __all__ = [
     "matrix_card",
     "metric_for",
     "named_tests",
+    "other_score_sentences",
+    "other_scores",
     "rank_table",
     "ranking_summary",
     "verdict_words",

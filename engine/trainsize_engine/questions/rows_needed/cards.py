@@ -1,6 +1,9 @@
 """The cards of the answer, in their order. The first three share the first screen."""
 
+from dataclasses import replace
+
 from trainsize_engine.cards.card import Card
+from trainsize_engine.questions.comparison import other_score_sentences
 from trainsize_engine.questions.representative_size import columns_cards, sweep_card, sweep_cards
 from trainsize_engine.questions.rows_needed.curve_cards import curves_card, models_card
 from trainsize_engine.questions.rows_needed.grant_card import grant_card
@@ -16,7 +19,9 @@ def sizing_cards(result: Sizing) -> list[Card]:
     if curves is None:
         waiting = ("No model has been trained yet.",)
         return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
-    cards = [headline_card(curves, advice, sweep)]
+    headline = headline_card(curves, advice, sweep)
+    others = other_score_sentences(result.other_scores)
+    cards = [replace(headline, sentences=(*others, *headline.sentences))]
     if advice and goal and goal.wanted is not None:
         cards.append(wanted_card(curves, advice, goal.wanted, goal.cost_per_row))
     cards += [curves_card(curves, advice, result.outlook), sweep_card(sweep)]

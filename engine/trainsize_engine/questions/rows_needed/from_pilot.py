@@ -29,6 +29,10 @@ def riley_size(curves: Curves) -> tuple[int, ModelPlan] | None:
     return calculate(plan).rows, plan
 
 
+def riley_rows(curves: Curves, size: int) -> int:
+    return round(size * curves.rows / curves.subjects) if curves.subjects else size
+
+
 def _plan(makeup: Makeup, curves: Curves) -> ModelPlan:
     return ModelPlan(
         parameters=min(makeup.parameters, 10**6),

@@ -5,7 +5,7 @@ from trainsize_engine.cards.scores import NAMES
 from trainsize_engine.core import words
 from trainsize_engine.questions.rows_needed.advice import Advice, Need
 from trainsize_engine.questions.rows_needed.curves import Curves
-from trainsize_engine.questions.rows_needed.from_pilot import riley_size
+from trainsize_engine.questions.rows_needed.from_pilot import riley_rows, riley_size
 from trainsize_engine.questions.rows_needed.phrases import (
     amount,
     gain_range,
@@ -42,6 +42,12 @@ def grant_card(curves: Curves, advice: Advice, need: Need) -> Card:
             f"The criteria of Riley and others (2019) ask for at least {riley[0]:,} "
             f"{'subjects' if curves.subjects else 'rows'} for logistic regression, given "
             f"{riley_inputs(riley[1])}."
+        )
+        sentences.append(
+            "Those criteria also guard the predicted risks against overfitting, so their larger "
+            "size applies if such risks are to be reported."
+            if riley_rows(curves, riley[0]) > need.rows
+            else "Our estimate meets those criteria."
         )
     sentences.append(
         "We assume that new rows come from the same population, with the same predictors and class "

@@ -7,7 +7,7 @@ from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.representative_size import Sweep, rounded_size
 from trainsize_engine.questions.rows_needed.advice import Advice, Need
 from trainsize_engine.questions.rows_needed.curves import Curves
-from trainsize_engine.questions.rows_needed.from_pilot import riley_size
+from trainsize_engine.questions.rows_needed.from_pilot import riley_rows, riley_size
 from trainsize_engine.questions.rows_needed.phrases import (
     amount,
     gain_range,
@@ -21,6 +21,7 @@ from trainsize_engine.questions.rows_needed.projection import HORIZON, best_curv
 from trainsize_engine.questions.rows_needed.signal import USEFUL_AUC
 from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
 from trainsize_engine.stats.curves import score_at
+from trainsize_engine.stats.measures import Metric
 
 _CANNOT_TELL = "Cannot tell how many rows are needed"
 _LIMIT = "The answer holds for these models and columns, and for new rows that resemble these."
@@ -42,11 +43,7 @@ def headline_card(curves: Curves, advice: Advice | None, sweep: Sweep) -> Card:
         title, sentences = _number(curves, advice, advice.need)
         table, method = _purposes(curves, advice.need, sweep), number_method(curves, advice)
         if riley := riley_size(curves):
-            sentences.append(
-                f"Go by {advice.need.rows:,} for the best predictions, and quote Riley's "
-                f"{riley[0]:,}{' subjects' if curves.subjects else ''} where a protocol asks for "
-                "the minimum for logistic regression."
-            )
+            sentences.append(_beside_riley(curves, advice.need, riley[0]))
             method += f" Riley's size is for {riley_inputs(riley[1])}."
     sentences += training_faults(
         {MODELS[name].label: reason for name, reason in curves.failures.items()},
@@ -64,6 +61,17 @@ def headline_card(curves: Curves, advice: Advice | None, sweep: Sweep) -> Card:
         is_headline=True,
         sources=("riley",) if riley else (),
     )
+
+
+def _beside_riley(curves: Curves, need: Need, riley: int) -> str:
+    rows = riley_rows(curves, riley)
+    size = f"{riley:,} subjects ({rows:,} rows)" if curves.subjects else f"{riley:,}"
+    if rows > need.rows:
+        return (
+            f"Go by {need.rows:,} for the best predictions, but by Riley's {size} if a protocol "
+            "asks for the minimum for logistic regression."
+        )
+    return f"That also meets Riley's minimum for logistic regression, which is {size}."
 
 
 def _so_far(curves: Curves) -> Wording:
@@ -119,10 +127,10 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
     today = score_cell(metric, answer.best_score)
     if need.rows > curves.rows:
         assert advice.outlook is not None
-        title = f"Collect {rows}"
+        title = f"Collect {rows} in all"
         gain = gain_range(advice.outlook.gain_at(need.rows))
         sentences = [
-            f"{likely_range(curves, need)} in all.",
+            f"{likely_range(curves, need)}.",
             f"Growing from your {held(curves)} should raise {NAMES[metric]} by {gain} from today's "
             f"{today}.",
         ]
@@ -153,6 +161,8 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         sentences.append("Scores are still rising, so more rows would help.")
     if advice.look_again and advice.look_again > curves.rows:
         sentences.append(f"Look again at {amount(curves, advice.look_again)}.")
+    if metric is Metric.AUC:
+        sentences.append("AUC runs from 0.5 for guessing to 1 for perfect, and a point is 0.01.")
     return title, sentences + _cautions(curves, advice)
 
 
@@ -190,7 +200,7 @@ def _purposes(curves: Curves, need: Need, sweep: Sweep) -> CardTable:
         rarest = words.quoted(curves.makeup.rarest, 16)
         rows.append((f"   of which {rarest}", whole(curves.rarest_among(need.rows))))
     if riley := riley_size(curves):
-        rows.append((f"Riley's minimum{', subjects' if curves.subjects else ''}", whole(riley[0])))
+        rows.append(("Riley's minimum", whole(riley_rows(curves, riley[0]))))
     if sweep.main.size:
         label = f"A fair picture of {words.count(len(sweep.columns), 'column')}"
         rows.append((label, whole(rounded_size(sweep.main.size))))

@@ -8,7 +8,7 @@ import numpy as np
 
 from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.jobs import Job, Update
-from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Failure, Shared, Workers
 from trainsize_engine.features.problem import Problem, make_problem
 from trainsize_engine.models.base import Work
@@ -41,7 +41,7 @@ def measure_curves(
 ) -> Job[Curves]:
     """Fits that `earlier` holds for the same data are not made again."""
     yield Update(0, "Preparing the rows")
-    columns = max(len(dataset.with_role(Role.FEATURE)), 1)
+    columns = max(len(dataset.inputs), 1)
     named_rows = 2 * max(settings.sizes or [0]) + (settings.test_rows or 0)
     most_rows = max(_MOST_VALUES // columns, named_rows, 5000)
     problem = make_problem(dataset, most_rows, settings.seed)

@@ -29,6 +29,10 @@ def gains_card(curves: Curves, advice: Advice, outlook: Outlook) -> Card:
         "What more rows would buy",
         (
             f"Today's {NAMES[metric]} is {today_range(curves, advice.measured)}.",
+            f"The best of several models is flattered by luck, so gains count from "
+            f"{score_cell(metric, outlook.start.mean)}."
+            if outlook.start.mean < advice.measured.best_score
+            else f"Learning from all your rows gives {score_cell(metric, outlook.start.mean)}.",
             f"Doubling {outlook.sizes[0]:,} rows should add {gain_range(outlook.gains[:, 1])}.",
         ),
         table=CardTable(headers, rows[1:]),
@@ -37,8 +41,7 @@ def gains_card(curves: Curves, advice: Advice, outlook: Outlook) -> Card:
             f"all sizes, so the gain has a band of its own. Up to {HORIZON:,} rows, gains are "
             "projected from small samples of large public tables. Beyond that they come from "
             "learning curves of LCDB 1.0 (Mohr, Viering, Loog and van Rijn), which has accuracy "
-            "and AUC only; other scores are treated there like accuracy. The likely scores "
-            "allow for the best of several models being flattered by luck."
+            "and AUC only; other scores are treated there like accuracy."
         ),
         limits=(FORECAST_LIMIT,),
         sources=("lcdb",),
@@ -67,8 +70,8 @@ def _reaching(
             "Better columns may do more than more rows."
         ]
     if likely is None:
-        return f"{aim} is possible from {amount(curves, soonest)} on", [
-            f"More likely it takes over {furthest:,} rows."
+        return f"{aim} probably takes over {amount(curves, furthest)}", [
+            f"With luck, it is possible from {amount(curves, soonest)} on."
         ]
     end = amount(curves, latest) if latest else f"over {amount(curves, furthest)}"
     sentences = [f"The likeliest figure is about {amount(curves, likely)}."]

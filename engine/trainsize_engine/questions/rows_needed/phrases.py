@@ -27,6 +27,9 @@ def likely_range(curves: Curves, need: Need) -> str:
     low, high = need.likely
     if need.rows <= words.round_up(curves.sizes[0]):
         return "That is the smallest size tried, so fewer may do"
+    if low < high and curves.subjects:
+        fewest, most = (words.round_up(end * curves.subjects / curves.rows) for end in need.likely)
+        return f"Likely between {low:,} and {high:,} ({fewest:,} to {most:,} subjects)"
     return f"Likely between {low:,} and {high:,}" if low < high else "The repeats agree on that"
 
 
@@ -47,7 +50,7 @@ def today_range(curves: Curves, answer: Answer) -> str:
 def riley_inputs(plan: ModelPlan) -> str:
     return (
         f"{words.count(plan.parameters, 'parameter')}, a prevalence of {plan.prevalence:.1%} and "
-        f"the measured AUC of {plan.auc:.2f}"
+        f"an AUC of {plan.auc:.2f} (as measured, rounded down)"
     )
 
 
@@ -55,13 +58,14 @@ def number_method(curves: Curves, advice: Advice) -> str:
     largest = advice.measured.largest
     aim = (
         "The number is the least size at which some model comes within "
-        f"{words.points(curves.settings.within)} (δ) of the best {NAMES[curves.metric]} at "
+        f"{words.points(curves.settings.within)} of the best {NAMES[curves.metric]} at "
         f"{max(largest, HORIZON):,} training rows."
     )
     if not advice.is_projected:
         return (
             f"{aim} It is read off smoothed, non-decreasing learning curves, with one standard "
-            "error (at most δ/4) to spare. Its range holds 80% of the sizes that the repeats make "
+            "error (at most a quarter of that) to spare. "
+            "Its range holds 80% of the sizes that the repeats make "
             "plausible, with Nadeau and Bengio's correction for shared rows."
         )
     blend = ", and averaged with the size that the curves show" if measured_share(largest) else ""

@@ -8,6 +8,7 @@ from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.questions.comparison import OtherScore, other_scores
 from trainsize_engine.questions.representative_size import Sweep, sweep
 from trainsize_engine.questions.rows_needed.advice import Advice, advise
 from trainsize_engine.questions.rows_needed.curves import Curves
@@ -17,11 +18,12 @@ from trainsize_engine.questions.rows_needed.settings import Goal, SizingSettings
 from trainsize_engine.questions.rows_needed.verdict import Verdict
 
 
-@stored("sweep curves goal", eq=False)
+@stored("sweep curves goal other_scores", eq=False)
 class Sizing:
     sweep: Sweep
     curves: Curves | None = None
     goal: Goal | None = None
+    other_scores: tuple[OtherScore, ...] = ()
 
     @cached_property
     def advice(self) -> Advice | None:
@@ -49,5 +51,9 @@ def size(
     kept = replace(measured, complete=False) if measured else None
     swept = yield from part(sweeping, 0, 0.05, lambda partial: Sizing(partial, kept))
     measuring = measure_curves(dataset, settings.curves, workers, measured)
-    curves = yield from part(measuring, 0.05, 1, lambda partial: Sizing(swept, partial))
-    return Sizing(swept, curves, goal)
+    curves = yield from part(measuring, 0.05, 0.99, lambda partial: Sizing(swept, partial))
+    result = Sizing(swept, curves, goal)
+    if result.advice is None:
+        return result
+    others = other_scores(dataset, result.advice.measured.best_model, curves.metric, workers)
+    return replace(result, other_scores=(yield from part(others, 0.99, 1)))
