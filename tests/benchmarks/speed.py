@@ -164,7 +164,7 @@ def curves(workers, tables):
         largest = min(dataset.table.rows - test, 100_000)
         sizes = tuple(largest >> halvings for halvings in reversed(range(5)))
         for model, target in targets.items():
-            settings = CurveSettings((model,), sizes=sizes, repeats=4, test_rows=test)
+            settings = CurveSettings(models=(model,), sizes=sizes, repeats=4, test_rows=test)
             ours, own = timed(lambda s=settings, d=dataset: finish(measure_curves(d, s, workers)))
             theirs, (other,) = their_curves(dataset, own, sizes, 4)
             scores = f"{own.by_model[model].mean()[-1]:.3f} {other:.3f}"

@@ -154,7 +154,7 @@ def stopping(bench):
 
 
 def long_sweep(bench):
-    from trainsize_gui.tabs.sizing_questions import QUESTIONS
+    from trainsize_engine.questions.representative_size import QUESTIONS
 
     table(bench, "bank")
     tab = bench.window.sizing

@@ -1,5 +1,6 @@
 """Every state in both themes, the keyboard, help, preferences and unexpected errors."""
 
+import subprocess
 import sys
 
 import pytest
@@ -161,3 +162,9 @@ def test_an_unexpected_error_keeps_the_work_and_its_details_hold_no_data(user, m
     assert window.workspace.dataset.table.columns[0].cell(0) not in details
     assert "/" not in details
     assert len(window.workspace.runs) == 1
+
+
+def test_slow_libraries_wait_until_the_window_is_painted():
+    code = "import sys, trainsize_gui.window; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"scipy.special", "scipy.stats", "pandas", "sklearn", "cattrs", "chardet"}

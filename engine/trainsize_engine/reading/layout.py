@@ -91,8 +91,9 @@ def find_layout(rows: Sequence[Row], options: ReadOptions) -> Layout:
         )
     # Where files were joined, the header stands among the data too.
     below = [row for row in rows[top + 1 :] if row != rows[top]]
-    is_mixed = any(Body(below).numeric) or 10 * len(below) >= 9 * len(rows[top + 1 :]) > 300
-    body = Body(below if is_mixed else rows[top + 1 :])
+    body = Body(below)
+    is_mixed = any(body.numeric) or 10 * len(below) >= 9 * len(rows[top + 1 :]) > 300
+    body = body if is_mixed else Body(rows[top + 1 :])
     has_header = options.header
     if has_header is None:
         has_header = _is_header(rows[top], rows[filled[1]] if filled[1:] else (), body)
@@ -115,6 +116,8 @@ def _with_header(rows: Sequence[Row], filled: list[int], body: Body, notes: list
             notes.append(Note("The header has two rows, as SurveyMonkey writes it."))
             return Layout(top, top + 2, joined, rest, tuple(notes))
     start, following = top + 1, filled[1:-2][:2]
+    while following and _is_mostly_numbers(rows[following[-1]]):
+        following.pop()
     ids = [at for at in following if headers.is_qualtrics_ids(rows[at])]
     for count in range(0 if ids else len(following), 0, -1):
         *middle, lowest = (rows[at] for at in following[:count])
@@ -143,7 +146,7 @@ def _continues_names(upper: Row, lower: Row, body: Body) -> bool:
 
 def _group_rows_above(rows: Sequence[Row], top: int) -> int:
     """How many rows just above a header have names that its repeats or gaps need."""
-    names, body, taken = rows[top], Body(rows[top + 1 :]), 0
+    names, body, taken = rows[top], Body(rows[top + 1 :] if top else []), 0
     while taken < min(top, 2):
         upper = rows[top - taken - 1]
         if not any(upper[1:]) or not _continues_names(upper, names, body):  # a title
@@ -239,6 +242,11 @@ def _is_units(row: Row, body: Body, only_bracketed: bool = False) -> bool:
     stands_alone = above == 1 == sum(not _is_missing(cell) for cell in row) < body.width
     wordy = (above >= 2 or stands_alone) and not votes["number"] and not votes["known word"]
     return wordy and not only_bracketed
+
+
+def _is_mostly_numbers(row: Row) -> bool:
+    cells = [cell for cell in row[:200] if cell]
+    return 2 * sum(map(is_quantity, cells)) > len(cells)
 
 
 def _is_missing(cell: str) -> bool:

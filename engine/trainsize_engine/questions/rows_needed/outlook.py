@@ -1,6 +1,7 @@
 """Today's score, and what more rows would add to it. Each has its own uncertainty."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -11,12 +12,11 @@ from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.projection import HORIZON, LIKELY, true_gains
 from trainsize_engine.questions.rows_needed.verdict import Answer
 from trainsize_engine.stats.curves import score_at, size_reaching, smooth
-from trainsize_engine.stats.intervals import normal_quantile
 from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.overlap import MeanEstimate
 
 _FLATTERY, _MOST_FLATTERY = 7, 0.025  # set so that forecasts from 125 rows are right on average
-_Z80, _Z90 = normal_quantile(LIKELY[-1]), normal_quantile(0.95)
+_Z80, _Z90 = NormalDist().inv_cdf(LIKELY[-1]), NormalDist().inv_cdf(0.95)
 
 
 @dataclass(frozen=True, eq=False)
