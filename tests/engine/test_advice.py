@@ -166,7 +166,7 @@ def test_a_small_table_gets_one_story(cli, saved):
     found = cli("size", saved(mixed(300, rare=0.2)), "--json")
     rows, (low, high) = found["recommended_rows"], found["range"]
     assert (found["verdict"], found["metric"]) == ("more-helps", "auc")
-    assert found["headline"] == f"Collect about {rows:,} rows"
+    assert found["headline"] == f"Collect about {rows:,} rows in all"
     assert 300 < found["look_again_at"] <= rows < high < 12 * low
     assert found["rarest_class_rows"] == approx(rows / 5, rel=0.05)
     assert found["gain_range"][0] < found["gain"] < found["gain_range"][1]

@@ -155,6 +155,6 @@ def test_sizing_gives_the_score_under_both_answers(cli, tmp_path):
     frame = with_column(lambda event, u, x: 100 - 60 * event + x, 300)
     frame.rename(columns={"extra": "followup_days"}).to_csv(tmp_path / "t.csv", index=False)
     found = cli("size", tmp_path / "t.csv", "--models=logistic", "--repeats=4", "--json")
-    with_it, without = map(float, re.findall(r"0\.\d+", found["sentences"][0]))
-    assert "with “followup_days”" in found["sentences"][0]
+    with_it, without = map(float, re.findall(r"0\.\d+", found["sentences"][1]))
+    assert "with “followup_days”" in found["sentences"][1]
     assert with_it > without + 0.1

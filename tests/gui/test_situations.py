@@ -20,7 +20,7 @@ def test_a_pilot_is_forecast_and_priced(user):
     user.press("How many rows do I need?")
     user.look("pilot")
     assert card(tab).title.startswith("Collect about")
-    assert card(tab, "gains").sentences[1].startswith("Doubling 240 rows should add")
+    assert card(tab, "gains").sentences[-1].startswith("Doubling 240 rows should add")
     ahead = card(tab, "curves").chart.series[-1]
     assert (ahead.x[0], ahead.x[-1], ahead.low[0]) == (240, 64 * 240, ahead.high[0])
     user.copy(tab.cards.views["grant"], "Copy text")

@@ -21,7 +21,8 @@ def sizing_cards(result: Sizing) -> list[Card]:
         return [Card("headline", "No answer yet", waiting, is_headline=True), sweep_card(sweep)]
     headline = headline_card(curves, advice, sweep)
     others = other_score_sentences(result.other_scores)
-    cards = [replace(headline, sentences=(*others, *headline.sentences))]
+    said = headline.sentences
+    cards = [replace(headline, sentences=(*said[:1], *others, *said[1:]))]
     if advice and goal and goal.wanted is not None:
         cards.append(wanted_card(curves, advice, goal.wanted, goal.cost_per_row))
     cards += [curves_card(curves, advice, result.outlook), sweep_card(sweep)]

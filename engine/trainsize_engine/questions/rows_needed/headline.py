@@ -71,7 +71,7 @@ def _beside_riley(curves: Curves, need: Need, riley: int) -> str:
             f"Go by {need.rows:,} for the best predictions, but by Riley's {size} if a protocol "
             "asks for the minimum for logistic regression."
         )
-    return f"That also meets Riley's minimum for logistic regression, which is {size}."
+    return f"{need.rows:,} rows also meet Riley's minimum for logistic regression, {size}."
 
 
 def _so_far(curves: Curves) -> Wording:
