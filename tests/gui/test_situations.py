@@ -24,7 +24,10 @@ def test_a_pilot_is_forecast_and_priced(user):
     ahead = card(tab, "curves").chart.series[-1]
     assert (ahead.x[0], ahead.x[-1], ahead.low[0]) == (240, 64 * 240, ahead.high[0])
     user.copy(tab.cards.views["grant"], "Copy text")
-    assert card(tab).title.removeprefix("Collect ") in QApplication.clipboard().text()
+    assert (
+        card(tab).title.removeprefix("Collect ").removesuffix(" in all")
+        in QApplication.clipboard().text()
+    )
     user.type(tab.form.field("goal.wanted"), f"{ahead.y[2]:.0%}")
     assert " takes from " in card(tab, "outlook").title
     user.type(tab.form.field("goal.cost_per_row"), "25")
