@@ -13,7 +13,7 @@ import numpy as np
 
 from tests.studies import awkward_frame, every_kind
 from trainsize_engine.core.jobs import finish
-from trainsize_engine.core.stored import stored_names
+from trainsize_engine.core.stored import stored_names, tagged_kinds
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.questions.registry import BY_TAG
@@ -34,6 +34,9 @@ def paths(kind, at):
             if each.default is each.default_factory is MISSING:
                 yield f"{at}.{names[each.name]} is required"
             yield from paths(hints[each.name], f"{at}.{names[each.name]}")
+    elif tagged_kinds(cls):
+        for tag, own in tagged_kinds(cls).items():
+            yield from paths(own, f"{at}({tag})")
     elif isinstance(kind, type) and issubclass(kind, Enum):
         yield from (f"{at}: {each.value!r}" for each in kind)
     elif cls in (tuple, dict):

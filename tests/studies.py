@@ -57,6 +57,7 @@ EVERY_KIND = (
     calculators.DifferencePlan(one_sided=True),
     calculators.ModelPlan(cox_snell=0.2),
     calculators.SharesPlan(),
+    calculators.ValidationPlan(),
 )
 
 

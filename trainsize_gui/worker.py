@@ -59,7 +59,7 @@ class Worker(QThread):
             if update.partial is not None:
                 self.latest = update.partial
             now = time.monotonic()
-            if now >= due or (shown is None and self.latest is not None):
+            if now >= due or update.is_milestone or (shown is None and self.latest is not None):
                 view = None if self.latest is shown else self._present(self.latest)
                 self.progressed.emit(replace(update, partial=view))
                 # Presenting never takes more than a tenth of the time.

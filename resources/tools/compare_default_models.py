@@ -52,7 +52,7 @@ def standard_models(numbers: int) -> dict[str, Any]:
 
 def predictions(train: Examples, inputs: Floats) -> dict[str, Floats]:
     found = {name: MODELS[name].train(train).predict_proba(inputs) for name in DEFAULT_MODELS}
-    encode = Features(dtype=np.float64).fit(train.inputs, train.levels).transform
+    encode = Features(is_double=True).fit(train.inputs, train.levels).transform
     for name, model in standard_models(int(np.sum(train.levels == 0))).items():
         model.fit(encode(train.inputs), train.labels)
         found[name] = np.zeros((len(inputs), train.classes))

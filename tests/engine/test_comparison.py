@@ -14,9 +14,10 @@ from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.features.images import contact_sheet, pixel_grid
 from trainsize_engine.features.problem import make_problem
+from trainsize_engine.models.cutoff import Cutoff
 from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Balance, Preparation, prepare
-from trainsize_engine.models.training import train_entry
+from trainsize_engine.models.training import Recipe, train_entry
 from trainsize_engine.questions.comparison import run as running
 from trainsize_engine.questions.comparison.fitting import fit_splits
 from trainsize_engine.questions.comparison.run import evaluate
@@ -241,9 +242,18 @@ def test_changing_the_test_rows_changes_nothing_fitted(entry):
         problem = make_problem(dataset_of(table, positive="class 1"))
         with threadpool_limits(1):
             trained = train_entry(
-                problem, np.arange(200), entry, problem.scorer("auc"), None, stream(0)
+                problem,
+                np.arange(200),
+                Recipe(entry, problem.scorer("auc"), Cutoff(0.9)),
+                stream(0),
             )
-        results.append((trained.classifier.predict_proba(probe).tolist(), trained.grid_scores))
+        results.append(
+            (
+                trained.trained.predict(probe)[0].tolist(),
+                trained.trained.threshold,
+                trained.grid_scores,
+            )
+        )
     assert results[0] == results[1]
 
 
@@ -251,7 +261,7 @@ def test_the_inner_search_keeps_subjects_whole():
     visits = pd.concat([mixed(100, strength=0, gaps=0).assign(patient=range(100))] * 4)
     problem = make_problem(dataset_of(visits))
     entry = ENTRIES.parse("knn:neighbours=1/20")[0]
-    trained = train_entry(problem, np.arange(400), entry, problem.scorer(None), None, stream(0))
+    trained = train_entry(problem, np.arange(400), Recipe(entry, problem.scorer(None)), stream(0))
     assert max(trained.grid_scores) < 0.7
 
 

@@ -1,4 +1,4 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QTableView
 
 from tests.gui.conftest import card
@@ -18,25 +18,15 @@ def compare(user, content, *models):
 
 def test_from_a_file_to_a_verdict_and_into_the_matrix(user):
     tab = compare(user, mixed(5100, strength=3, bent=True), "boosting", "logistic")
-    assert card(tab).title.startswith("Boosted trees beat logistic regression by ")
-    assert "(95% interval " in card(tab).title
-    assert list(tab.cards.views) == [
-        "headline",
-        "matrix",
-        "measures",
-        "differences",
-        "tests",
-        "roc",
-        "precision",
-        "calibration",
-    ]
+    assert card(tab).title.startswith("Use boosted trees: accuracy ")
+    assert card(tab, "verdict").title.startswith("Boosted trees beat logistic regression by ")
+    short = ["headline", "verdict", "matrix", "importance", "calibration", "cases", "validation"]
+    assert list(tab.cards.views) == short
 
+    user.press(tab.cards.views["matrix"].details.heading)
+    assert list(tab.cards.views)[3:8] == ["measures", "roc", "precision", "lift", "thresholds"]
     user.choose(tab.model, "Logistic")
     user.wait(lambda: card(tab, "measures").title.endswith("Logistic regression"))
-    before = card(tab, "matrix").table.rows
-    user.qtbot.keyClick(tab.threshold, Qt.Key.Key_PageUp)
-    assert card(tab, "matrix").table.rows != before
-    assert "judged on the same rows" in card(tab, "matrix").sentences[-1]
 
     table = tab.cards.views["matrix"].table
     place = table.visualRect(table.model().index(0, 2)).center()
@@ -50,8 +40,56 @@ def test_from_a_file_to_a_verdict_and_into_the_matrix(user):
     assert str(card(tab, "matrix").table.rows[0][1]).endswith("%")
 
     user.type(tab.form.field("inference.level.confidence"), "99")
-    assert "(99% interval " in card(tab).title
+    assert "(99% interval " in card(tab, "verdict").title
     assert not tab.status.text()
+
+
+def test_from_a_threshold_to_predictions_in_a_reopened_study(user, start):
+    frame = mixed(400, strength=3, rare=0.2)
+    tab = compare(user, frame, "logistic", "boosting")
+    user.click("Misses and false alarms")
+    user.type(tab.form.field("cutoff.min_sensitivity"), "90%")
+    user.press(COMPARE)
+    assert "A row is called “class 1” from a probability of 0." in " ".join(card(tab).sentences)
+    user.choose(tab.form.field("by"), "colour")
+    assert len(card(tab, "subgroups").chart.y.names) == 3
+    for key in ("verdict", "matrix", "importance", "calibration", "subgroups", "cases"):
+        user.press(tab.cards.views[key].details.heading)
+    user.look("comparison-details", tab.scroller.widget())
+    study = user.will_save("study.trainsize")
+    user.shortcut("Ctrl+S")
+
+    saved = []
+    for session in (user, start()):
+        if session is not user:
+            session.open(study)
+            session.window.tabs.setCurrentIndex(2)
+            session.settle()
+        tab = session.window.comparison
+        session.will_open(session.file(frame.drop(columns=["label", "x1"]), "lacking.csv"))
+        session.click("Predict new rows…")
+        session.wait(lambda tab=tab: "has no column “x1”" in tab.dialog.error.text())
+        session.will_open(session.file(frame.drop(columns="label")[:40], "new.csv"))
+        session.click("Another file…", tab.dialog)
+        session.choose(tab.dialog.model, "Boosted")
+        session.wait(lambda tab=tab: tab.dialog.predictions)
+        assert tab.dialog.title.text() == "Predicted 40 rows of “new.csv”"
+        session.look("predict", tab.dialog)
+        out = session.will_save(f"out {len(saved)}.csv")
+        session.press(tab.dialog.save_button)
+        saved.append(out.read_text("utf-8-sig"))
+    assert saved[0] == saved[1]
+    assert '"predicted","probability of class 0"' in saved[0]
+
+
+def test_a_cell_of_the_heat_map_lists_its_rows(user):
+    tab = compare(user, mixed(1500, strength=4, classes=12), "naive-bayes")
+    user.look("heat-map", tab.scroller.widget())
+    view = tab.cards.views["matrix"].chart
+    corner = view.plotItem.vb.mapViewToScene(QPointF(0, 11)).toPoint()
+    user.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=corner)
+    shown = card(tab, "matrix").table.rows[0][1].value
+    assert tab.dialog.findChild(QTableView).model().rowCount() == shown > 0
 
 
 def test_one_model_is_entered_twice(user):
@@ -72,7 +110,8 @@ def test_one_model_is_entered_twice(user):
         "Logistic regression (c 0.1/1, oversampled)",
         "Guessing",
     }
-    assert list(tab.cards.views)[-1].startswith("grid ")
+    user.press(tab.cards.views["verdict"].details.heading)
+    assert any(key.startswith("grid ") for key in tab.cards.views)
 
 
 def test_an_invalid_test_offers_the_split_that_makes_it_valid(user):
@@ -80,6 +119,7 @@ def test_an_invalid_test_offers_the_split_that_makes_it_valid(user):
     user.choose(tab.form.field("inference.test"), "Friedman")
     assert "would mislead here" in tab.error.text()
     user.press("Use disjoint blocks")
+    user.press(tab.cards.views["verdict"].details.heading)
     assert card(tab, "tests").table.rows[0][0] == "Iman-Davenport"
     assert card(tab, "ranks").chart.y.names
 

@@ -1,20 +1,18 @@
-"""The Comparison tab: an analysis tab whose confusion matrix can be explored."""
+"""The Comparison tab: its confusion matrix can be explored, and its models applied."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QSlider
+from PySide6.QtWidgets import QDialog
 
 from trainsize_engine.cards.card import Card, CardTable, whole
 from trainsize_engine.core import words
 from trainsize_engine.export.rows import save_predictions
 from trainsize_engine.questions.comparison import (
     Evaluation,
-    can_move_threshold,
-    cell_predictions,
+    cell_rows,
     labels,
     matrix_card,
 )
@@ -26,36 +24,21 @@ from trainsize_gui.widgets.basics import button, column, frame, label, row
 from trainsize_gui.widgets.card_view import CardView
 from trainsize_gui.widgets.columns_view import RowsView
 from trainsize_gui.widgets.doubts import DoubtList
-from trainsize_gui.widgets.fields import ChoiceField, SwitchField
+from trainsize_gui.widgets.fields import ChoiceField, SwitchField, ask_for_table
+from trainsize_gui.widgets.predict_dialog import PredictDialog
 from trainsize_gui.widgets.table_view import CardTableView
 from trainsize_gui.workspace import Workspace
-
-_USUAL_THRESHOLD = 50
 
 
 class ComparisonTab(AnalysisTab):
     def __init__(self, workspace: Workspace, exporter: Exporter) -> None:
         self.model, self.as_percent = ChoiceField({}), SwitchField("As percentages")
-        self.threshold = QSlider(Qt.Orientation.Horizontal)
-        self.threshold.setRange(1, 99)
-        self._reading = label(wrap=False)
-        self._slider = frame(
-            row(label("Threshold", "muted", wrap=False), self.threshold, self._reading)
-        )
         self._hint = label("Click a cell to list its rows.", "muted", wrap=False)
-        self._controls = frame(
-            column(
-                self._hint,
-                row(self.model, self.as_percent, self._slider, None, spacing=16),
-                spacing=6,
-            )
-        )
+        self._controls = frame(row(self.model, self.as_percent, self._hint, None, spacing=16))
         super().__init__("Comparison", workspace, exporter)
         self.dialog: QDialog | None = None
         self.model.control.setAccessibleName("Model to look at")
         self.model.setFixedWidth(200)
-        self.threshold.setAccessibleName("Threshold")
-        self.threshold.setFixedWidth(130)
         self.cards.created.connect(self._on_card)
         self.cards.removing.connect(self._on_card_gone)
         self.refreshed.connect(self._place_controls)
@@ -68,7 +51,6 @@ class ComparisonTab(AnalysisTab):
         self._controls.hide()
         self.model.changed.connect(self._choose_model)
         self.as_percent.changed.connect(lambda: self._view(as_percent=self.as_percent.value()))
-        self.threshold.valueChanged.connect(self._move_threshold)
 
     def _show_doubts(self) -> None:
         """Those about how the predictions on show were read."""
@@ -93,7 +75,11 @@ class ComparisonTab(AnalysisTab):
     def _place_controls(self) -> None:
         view, evaluation = self.cards.views.get("matrix"), self._evaluation()
         has_rows = evaluation is not None and evaluation.rows is not None
-        self.cards.offer("Save predictions…", self._save_predictions if has_rows else None)
+        is_trained = evaluation is not None and evaluation.settings and evaluation.complete
+        self.cards.offer({"Predict new rows…": self._predict} if is_trained else {})
+        self.cards.offer(
+            {"Save predictions…": self._save_predictions} if has_rows else {}, "matrix"
+        )
         if view is None or evaluation is None:
             self._controls.hide()
             return
@@ -104,12 +90,7 @@ class ComparisonTab(AnalysisTab):
         self.model.set_value(view.card.subject)
         self.model.setVisible(len(evaluation.models) > 1)
         self.as_percent.set_value(evaluation.view.as_percent)
-        self._slider.setVisible(can_move_threshold(evaluation, self.model.value()))
         self._hint.setVisible(evaluation.rows is not None)
-        self.threshold.blockSignals(True)
-        self.threshold.setValue(round(100 * (evaluation.view.threshold or 0.5)))
-        self.threshold.blockSignals(False)
-        self._reading.setText(f"{self.threshold.value() / 100:.2f}")
 
     def _evaluation(self) -> Evaluation | None:
         """The finished result that is on show."""
@@ -146,10 +127,6 @@ class ComparisonTab(AnalysisTab):
             self.workspace.add_run(new, old, is_work=False)
         self.cards.show_cards(self.cards_to_show(new))
 
-    def _move_threshold(self, value: int) -> None:
-        self._reading.setText(f"{value / 100:.2f}")
-        self._view(threshold=None if value == _USUAL_THRESHOLD else value / 100)
-
     def _choose_model(self) -> None:
         self._view(model=self.model.value())
         self._place_controls()
@@ -165,11 +142,9 @@ class ComparisonTab(AnalysisTab):
         evaluation, dataset = self._evaluation(), self.workspace.dataset
         if not evaluation or evaluation.rows is None or not 1 <= place <= len(evaluation.classes):
             return
-        rows = evaluation.rows[cell_predictions(evaluation, self.model.value(), line, place - 1)]
+        rows = cell_rows(evaluation, self.model.value(), line, place - 1)
         truth, called = (words.quoted(evaluation.classes[at]) for at in (line, place - 1))
         title = f"{words.count(len(rows), 'row')} of class {truth} predicted as {called}"
-        if len(evaluation.truth) > evaluation.tested_rows:
-            title += " at least once"
         listing: RowsView | CardTableView
         if (
             dataset
@@ -186,11 +161,28 @@ class ComparisonTab(AnalysisTab):
             listing.show_table(
                 CardTable((header,), tuple((whole(r + 1),) for r in rows.tolist())), 15
             )
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Rows in this cell")
+        close = row(None, button("Close", dialog.accept))
+        dialog.setLayout(column(label(title, "title"), listing, close, margins=16))
+        self._open_dialog(dialog)
+
+    def _predict(self) -> None:
+        folder = self.workspace.preferences.folder("open")
+        if self.run and (path := ask_for_table(self, "Choose the rows to predict", folder)):
+            dialog = PredictDialog(self, self.run, path, self.workspace, self.exporter)
+            dialog.trained.connect(self._keep)
+            self._open_dialog(dialog)
+
+    def _keep(self, evaluation: Evaluation) -> None:
+        """One more model has been trained on all rows."""
+        old = self.shown[self.question]
+        self.shown[self.question] = replace(old, result=evaluation)
+        self.workspace.add_run(self.shown[self.question], old)
+
+    def _open_dialog(self, dialog: QDialog) -> None:
         if self.dialog is not None:
             self.dialog.deleteLater()
-        self.dialog = QDialog(self)
-        self.dialog.setWindowTitle("Rows in this cell")
-        close = row(None, button("Close", self.dialog.accept))
-        self.dialog.setLayout(column(label(title, "title"), listing, close, margins=16))
-        self.dialog.resize(860, 460)
-        self.dialog.open()
+        self.dialog = dialog
+        dialog.resize(860, 480)
+        dialog.open()

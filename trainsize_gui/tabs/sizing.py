@@ -34,12 +34,12 @@ class SizingTab(AnalysisTab):
         curves = result.curves if isinstance(result, Sizing) else None
         if run and is_current and (size := run.answer.sample_rows):
             self.cards.offer(
-                "Save a sample…", partial(self._save_sample, size, sample_seed(run.settings))
+                {"Save a sample…": partial(self._save_sample, size, sample_seed(run.settings))}
             )
         elif dataset and curves and curves.positive is not None:
-            self.cards.offer("Plan a study from this…", partial(self._plan, dataset, curves))
+            self.cards.offer({"Plan a study from this…": partial(self._plan, dataset, curves)})
         else:
-            self.cards.offer("", None)
+            self.cards.offer({})
 
     def _plan(self, dataset: Dataset, curves: Curves) -> None:
         plan, origin = plan_from_pilot(dataset, curves)

@@ -115,6 +115,27 @@ class Fold(QWidget):
         self._content.setVisible(is_open)
 
 
+class Offers(QWidget):
+    """Buttons side by side. Those that stay are kept, so that none loses the keyboard's focus."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._offered: Actions = {}
+        self._buttons = row(spacing=5)
+        self.setLayout(self._buttons)
+
+    def offer(self, actions: Actions) -> None:
+        if list(actions) != list(self._offered):
+            clear(self._buttons)
+            for name in actions:
+                self._buttons.addWidget(added := button(name, partial(self._act, name)))
+                added.show()
+        self._offered = actions
+
+    def _act(self, name: str) -> None:
+        self._offered[name]()
+
+
 class Banner(QFrame):
     """A message in place, with buttons for what to do next."""
 
@@ -124,8 +145,7 @@ class Banner(QFrame):
         self._closable = closable
         self._text = label()
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._actions = row()
-        self._offered: Actions = {}
+        self._actions = Offers()
         layout = row(self._text, self._actions, margins=(14, 8, 8, 8))
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -137,21 +157,11 @@ class Banner(QFrame):
     def say(self, text: str, actions: Actions | None = None, error: bool = False) -> None:
         self._text.setText(text)
         self.setAccessibleName(text)
-        offered = dict(actions or {}) | ({"Close": self.hide} if self._closable else {})
-        # Buttons that stay are kept, so that one with the keyboard's focus does not lose it.
-        if list(offered) != list(self._offered):
-            clear(self._actions)
-            for name in offered:
-                self._actions.addWidget(added := button(name, partial(self._act, name)))
-                added.show()
-        self._offered = offered
+        self._actions.offer(dict(actions or {}) | ({"Close": self.hide} if self._closable else {}))
         if self.property("error") != error:
             self.setProperty("error", error)
             self.style().polish(self)
         self.setVisible(bool(text))
-
-    def _act(self, name: str) -> None:
-        self._offered[name]()
 
 
 def _filled(layout: Box, items: tuple[Item, ...], margins: Margins, spacing: int) -> Box:

@@ -1,8 +1,9 @@
 """Show cards."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -10,8 +11,20 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
 from trainsize_engine.cards.card import Card
+from trainsize_engine.core import words
 from trainsize_gui.exporting import Exporter
-from trainsize_gui.widgets.basics import Fold, button, column, frame, label, row
+from trainsize_gui.widgets.basics import (
+    Actions,
+    Fold,
+    Offers,
+    button,
+    column,
+    frame,
+    label,
+    menu_text,
+    row,
+    tip,
+)
 from trainsize_gui.widgets.table_view import CardTableView
 
 if TYPE_CHECKING:
@@ -27,6 +40,7 @@ class CardView(QFrame):
     def __init__(self, card: Card, exporter: Exporter) -> None:
         super().__init__()
         self.setObjectName("card")
+        self.setProperty("detail", bool(card.under))
         self.card, self._exporter = card, exporter
         self.chart: ChartView | None = None
         self.title = label(style="headline" if card.is_headline else "title")
@@ -43,18 +57,14 @@ class CardView(QFrame):
         self.copy_button = button("Copy")
         self.status = ""
         self.save_button = button("Save…", lambda: exporter.save_card(self._as_exported()))
-        self.offer_button = button("", lambda: self.offered and self.offered())
-        self.offer_button.hide()
-        self.offered: Callable[[], object] | None = None
+        self.offers = Offers()
         self._copy_menu = QMenu(self)
         self._copy_menu.aboutToShow.connect(self._fill_copy_menu)
         self.copy_button.setMenu(self._copy_menu)
         self._fold = Fold("How this was computed", self._method, quiet=True)
         self.controls = row()
 
-        buttons = row(
-            self.table_button, self.copy_button, self.save_button, self.offer_button, spacing=5
-        )
+        buttons = row(self.table_button, self.copy_button, self.save_button, self.offers, spacing=5)
         heading = row(self.title)
         heading.setStretch(0, 1)
         text = column(heading, self.sentences, self.controls, spacing=4)
@@ -66,6 +76,9 @@ class CardView(QFrame):
             text.addLayout(self._footing)
         else:
             heading.addLayout(buttons)
+        self.details = Fold("", QWidget())
+        self.details.hide()
+        layout.addWidget(self.details)
         layout.addWidget(self._fold)
         self.setLayout(layout)
         self.show_card(card)
@@ -86,6 +99,9 @@ class CardView(QFrame):
             from trainsize_gui.widgets.chart_view import ChartView
 
             self.chart = ChartView()
+            self.chart.cell_chosen.connect(
+                lambda line, place: self.cell_chosen.emit(line, place + 1)
+            )
             self._body.insertWidget(1, self.chart, 1)
         if self.chart is not None:
             self.chart.setVisible(card.chart is not None)
@@ -101,6 +117,12 @@ class CardView(QFrame):
             self.table.setAccessibleName(f"Table: {card.title}")
             self.table.show_table(card.table, 10 if card.chart else 27)
         self._place_table()
+
+    def name_details(self, titles: list[str]) -> None:
+        topics = dict.fromkeys(title.partition(":")[0] for title in titles)
+        self.details.heading.setText(menu_text(words.shortened(f"More: {' · '.join(topics)}", 72)))
+        self.details.heading.setToolTip(tip(", ".join(titles)))
+        self.details.setVisible(bool(titles))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -146,7 +168,9 @@ class CardStack(QWidget):
         self.views: dict[str, CardView] = {}
         self._exporter, self._status = exporter, ""
         self._shape: list[tuple[str, bool]] = []
+        self._all: Sequence[Card] = ()
         self._wanted: Sequence[Card] = ()
+        self._open = {""}
         self._builder = QTimer(self, singleShot=True, interval=10)
         self._builder.timeout.connect(self._build_more)
         self._layout = column(spacing=12)
@@ -154,7 +178,8 @@ class CardStack(QWidget):
 
     def show_cards(self, cards: Sequence[Card]) -> None:
         """New cards are built a few at a time, so that the window keeps answering."""
-        self._wanted, kept, self.views = cards, self.views, {}
+        self._all, kept, self.views = cards, self.views, {}
+        self._wanted = cards = [card for card in cards if card.under in self._open]
         due = time.monotonic() + _BUILDING_SECONDS
         for card in cards:
             if view := kept.pop(card.key, None):
@@ -164,8 +189,11 @@ class CardStack(QWidget):
                 continue
             else:
                 view = CardView(card, self._exporter)
+                view.details.heading.setChecked(card.key in self._open)
+                view.details.heading.toggled.connect(partial(self.open_details, card.key))
                 self.created.emit(view)
             self.views[card.key] = view
+            view.name_details([each.title for each in self._all if each.under == card.key])
         self.set_status(self._status)
         for view in kept.values():
             self.removing.emit(view)
@@ -184,10 +212,16 @@ class CardStack(QWidget):
 
     def _build_more(self) -> None:
         if self.is_building:
-            self.show_cards(
-                [self.views[c.key].card if c.key in self.views else c for c in self._wanted]
-            )
+            self.show_cards(self._all)
             self.grown.emit()
+
+    def open_details(self, key: str, is_open: bool = True) -> None:
+        """Show or hide the cards under one card."""
+        (self._open.add if is_open else self._open.discard)(key)
+        if view := self.views.get(key):
+            view.details.heading.setChecked(is_open)
+        self.show_cards(self._all)
+        self.grown.emit()
 
     def set_status(self, status: str) -> None:
         """What every copy and saved file of these cards must say."""
@@ -195,12 +229,10 @@ class CardStack(QWidget):
         for view in self.views.values():
             view.status = status
 
-    def offer(self, text: str, action: Callable[[], object] | None) -> None:
-        """Put one more button on the headline, or take it away."""
-        if view := self.views.get("headline"):
-            view.offered = action
-            view.offer_button.setText(text)
-            view.offer_button.setVisible(action is not None)
+    def offer(self, actions: Actions, key: str = "headline") -> None:
+        """The further buttons of one card."""
+        if view := self.views.get(key):
+            view.offers.offer(actions)
 
     def _arrange(self) -> None:
         # Not takeAt: it leaves a widget's old item alive, and the new one then keeps stale heights.
@@ -209,7 +241,7 @@ class CardStack(QWidget):
         self._layout.takeAt(0)  # the stretch, if there is one
         for view in self.views.values():
             chart = view.card.chart
-            grows = chart is not None and not chart.y.names
+            grows = chart is not None and not (chart.y.names or chart.is_square)
             self._layout.addWidget(view, 0 if not grows else 5 if chart and chart.levels else 4)
         if not any(map(self._layout.stretch, range(len(self.views)))):
             self._layout.addStretch(1)

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy
 
@@ -15,12 +15,14 @@ from trainsize_engine.core.arrays import Floats
 from trainsize_gui import theme
 
 _WIDTHS = {Style.LINE: 2, Style.JOINED_DOTS: 2, Style.DASHED: 1.6}
+_FRAME_HEIGHT = 46  # above and below the plot
 _MOST_DOTS = 400  # more than fit side by side
 
 
 class ChartView(pg.PlotWidget):  # type: ignore[misc]
     """Labels are painted over the plot as plain text, since pyqtgraph's own take HTML."""
 
+    cell_chosen = Signal(int, int)  # of a heat map: the line from the top, and the column
     _chart: Chart | None = None
     _pointer: QPointF | None = None
     _drawn = b""  # the chart and its colours as bytes, to tell when nothing has changed
@@ -44,20 +46,36 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
         if drawing == self._drawn:
             return
         self._chart, self._drawn = chart, drawing
-        self.setMinimumHeight(
-            85 + 26 * len(chart.y.names) if chart.y.names else 270 if chart.x.percent else 190
-        )
+        height = 85 + 26 * len(chart.y.names) if chart.y.names else 270 if chart.x.percent else 190
+        if chart.is_square:
+            height = (
+                330 if chart.heat is None else int(np.clip(50 + 15 * len(chart.heat), 300, 620))
+            )
+        self.setMinimumHeight(height)
         self.setBackground(theme.current().surface)
         self.plotItem.clear()
         self._lay_out()
         for series in chart.series:
             self._add(chart, series)
+        if chart.heat is not None:
+            tints = np.full((*chart.heat.shape, 4), theme.colour(charts.ACCENT).getRgb(), np.uint8)
+            tints[..., 3] = 255 * chart.heat
+            cells = pg.ImageItem(tints, axisOrder="row-major", levels=(0, 255))
+            cells.setPos(-0.5, -0.5)
+            self.plotItem.addItem(cells)
 
     def reading(self, position: QPointF) -> tuple[QPointF, str] | None:
         """The point nearest to a position, and what it says."""
         chart, best = self._chart, None
         if chart is None:
             return None
+        if chart.heat is not None and (cell := self._cell_at(position)):
+            (across, up), middle = cell, self._pixels(*np.array([cell], float).T)
+            text = (
+                f"{chart.heat[up, across] ** 2:.1%} of {chart.y.names[up]}\ntaken for "
+                f"{chart.y.names[-1 - across]}"
+            )
+            return QPointF(middle[0][0], middle[1][0]), text
         for series in chart.series:
             x, y = self._pixels(chart.x.place(series.x), chart.y.place(series.y))
             distances = np.nan_to_num(np.hypot(x - position.x(), y - position.y()), nan=np.inf)
@@ -70,14 +88,24 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
                 best = distances[at], QPointF(x[at], y[at]), text
         return best and best[1:]
 
+    def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        if not self._area().adjusted(1, 1, -1, -1).contains(position):
+            return None
+        place = self.plotItem.vb.mapSceneToView(position)
+        return round(place.x()), round(place.y())
+
     def _lay_out(self) -> None:
         chart, colours, metrics = self._chart, theme.current(), self.fontMetrics()
         assert chart is not None
         sides = [metrics.horizontalAdvance(self._short(m.label)) for m in chart.side_labels()]
-        self.plotItem.layout.setContentsMargins(0, 6, max(sides, default=8) + 14, 0)
-        y_ticks = chart.y.ticks(*chart.y_range(), int(np.clip(self.height() // 30, 4, 9)))
+        room = self.height() - _FRAME_HEIGHT
+        across = room if chart.is_square else self.width() - 180
+        x_ticks, y_ticks = chart.ticks(
+            max(across // (50 if chart.is_square else 75), 3),
+            int(np.clip(self.height() // (50 if chart.is_square else 30), 4, 9)),
+            room // 14,
+        )
         y_ticks = [(at, self._short(text)) for at, text in y_ticks]
-        x_ticks = chart.x.ticks(*chart.x_range(), max((self.width() - 180) // 75, 3))
         for side, ticks in (("left", y_ticks), ("bottom", x_ticks)):
             axis = self.plotItem.getAxis(side)
             axis.setTicks([ticks])
@@ -85,10 +113,13 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(colours.muted)
             axis.setStyle(tickLength=4, hideOverlappingLabels=False, tickTextOffset=3)
         widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
-        self.plotItem.getAxis("left").setWidth(widest + (34 if chart.y.label else 14))
+        left, right = widest + (34 if chart.y.label else 14), max(sides, default=8) + 14
+        right = max(right, self.width() - left - room) if chart.is_square else right
+        self.plotItem.layout.setContentsMargins(0, 6, right, 0)
+        self.plotItem.getAxis("left").setWidth(left)
         self.plotItem.getAxis("bottom").setHeight(40)
         self.plotItem.setRange(xRange=chart.x_range(), yRange=chart.y_range(), padding=0)
-        self._grid = [at for at, _ in y_ticks]
+        self._grid = [at for at, _ in y_ticks if chart.heat is None]
 
     def _add(self, chart: Chart, series: Series) -> None:
         x, y = chart.x.place(series.x), chart.y.place(series.y)
@@ -219,6 +250,14 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
         self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (
+            self._chart
+            and self._chart.heat is not None
+            and (cell := self._cell_at(event.position()))
+        ):
+            self.cell_chosen.emit(len(self._chart.heat) - 1 - cell[1], cell[0])
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None

@@ -25,9 +25,20 @@ def whole(value: float) -> Number:
 
 
 def decimal(value: float | None, places: int = 3, otherwise: str = "") -> Cell:
-    if value is None or math.isnan(value):
+    if value is None or not math.isfinite(value):
         return otherwise
     return Number(float(value), f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−"))
+
+
+def digits(value: float, count: int = 3, padded: bool = False) -> Cell:
+    """With so many significant digits, and no exponent unless it is tiny or vast."""
+    size = math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
+    if not -8 < size < 12:
+        return Number(float(value), f"{value:.{count - 1}e}".replace("-", "−"))
+    shown = decimal(value, max(count - 1 - size, 0))
+    if isinstance(shown, Number) and "." in shown.text and not padded:
+        return Number(shown.value, shown.text.rstrip("0").rstrip("."))
+    return shown
 
 
 def percent(value: float | None, otherwise: str = "") -> Cell:
@@ -53,14 +64,16 @@ class CardTable:
 
 
 @stored(
-    "key title sentences chart table method limits is_headline subject status sources", eq=False
+    "key title sentences chart table method limits is_headline subject status sources under",
+    eq=False,
 )
 class Card:
     """`key` names the card's place, and stays the same while a result grows.
 
     A table beside a chart holds the chart's numbers, and is shown on request. `limits` say
     what the answer does not cover, and `subject` names the one model that a card is about.
-    `status` marks a stopped or out-of-date result. `sources` are keys of references.
+    `status` marks a stopped or out-of-date result. `sources` are keys of references. A detail
+    is `under` the key of another card, and the window shows it on request.
     """
 
     key: str
@@ -74,3 +87,4 @@ class Card:
     subject: str | None = None
     status: str = ""
     sources: tuple[str, ...] = ()
+    under: str = ""

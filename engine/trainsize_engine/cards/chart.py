@@ -11,6 +11,7 @@ from trainsize_engine.core.stored import stored
 
 # Renderers map these to their theme. Any other colour is "#rrggbb".
 INK, MUTED, ACCENT = "ink", "muted", "accent"
+Ticks = list[tuple[float, str]]
 PAGE_WIDTH, COLUMN_WIDTH = 6.5, 3.4  # inches
 
 
@@ -48,7 +49,7 @@ class Mark:
     is_off: bool = False
 
 
-@stored("label log percent spans names")
+@stored("label log percent spans names is_year")
 class Axis:
     """`names` label the places 0, 1, 2… The axis spans the data, and `spans` too."""
 
@@ -57,6 +58,7 @@ class Axis:
     percent: bool = False
     spans: tuple[float, ...] = ()
     names: tuple[str, ...] = ()
+    is_year: bool = False
 
     def place(self, values: Floats | Ints | Sequence[float]) -> Floats:
         """Where values lie along the axis, on a linear scale."""
@@ -66,11 +68,13 @@ class Axis:
     def spell(self, value: float, digits: int = 3) -> str:
         if self.names:
             return self.names[int(np.clip(round(value), 0, len(self.names) - 1))]
+        if self.is_year:
+            return f"{value:.6g}"
         shown = 100 * value if self.percent else value
         text = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown + 0.0:.{digits}g}"
         return text.replace("-", "−") + ("%" if self.percent else "")
 
-    def ticks(self, low: float, high: float, most: int) -> list[tuple[float, str]]:
+    def ticks(self, low: float, high: float, most: int) -> Ticks:
         """Round values between two places, as places with their labels."""
         if self.names:
             return [(float(at), name) for at, name in enumerate(self.names)]
@@ -89,22 +93,39 @@ class Axis:
         return [(float(self.place([value])[0]), self.spell(value, 6)) for value in values]
 
 
-@stored("x y series marks levels", eq=False)
+@stored("x y series marks levels is_square heat", eq=False)
 class Chart:
-    """`marks` stand at an x, and `levels` lie at a y."""
+    """`marks` stand at an x, and `levels` lie at a y.
+
+    `heat` shades a cell for each name of y and of x, by the square root of a share.
+    """
 
     x: Axis
     y: Axis
     series: tuple[Series, ...]
     marks: tuple[Mark, ...] = ()
     levels: tuple[Mark, ...] = ()
+    is_square: bool = False
+    heat: Floats | None = None
 
     def x_range(self) -> tuple[float, float]:
+        if self.heat is not None:
+            return -0.5, len(self.x.names) - 0.5
         return _padded(self.x, [s.x for s in self.series], self.marks, 0.02)
 
     def y_range(self) -> tuple[float, float]:
+        if self.heat is not None:
+            return -0.5, len(self.y.names) - 0.5
         values = [v for s in self.series for v in (s.y, s.low, s.high) if v is not None]
         return _padded(self.y, values, self.drawn_levels, 0.06)
+
+    def ticks(self, across: int, up: int, lines: int) -> tuple[Ticks, Ticks]:
+        """At most so many on each axis. A heat map has room for so many `lines` of text."""
+        if self.heat is None:
+            return self.x.ticks(*self.x_range(), across), self.y.ticks(*self.y_range(), up)
+        x, y = (axis.ticks(0, 0, 0) for axis in (self.x, self.y))
+        columns = int(lines * 1.6 / (max(map(len, self.x.names)) + 0.5))
+        return x[:: -(-len(x) // max(columns, 1))], y[:: -max(-(-len(y) // max(lines, 1)), 1)]
 
     @property
     def drawn_levels(self) -> list[Mark]:

@@ -15,15 +15,18 @@ _WIDTH = 96
 
 
 def as_text(cards: Iterable[Card]) -> str:
-    blocks = []
+    blocks, said = [], {""}
     for card in cards:
         lines = [card.title, ("=" if card.is_headline else "-") * min(len(card.title), _WIDTH)]
         marks = [card.status] if card.status and card.is_headline else []
         lines += [textwrap.fill(sentence, _WIDTH) for sentence in (*marks, *card.sentences)]
         # The points of a smooth curve are for plotting, not for reading.
-        if card.table and (card.chart is None or len(card.table.rows) <= 60):
+        if card.table and (
+            card.chart is None or len(card.table.rows) <= (20 if card.under else 60)
+        ):
             lines += ["", *_aligned(card.table)]
-        if card.method:
+        if card.method not in said:
+            said.add(card.method)
             lines += ["", textwrap.fill(f"How this was computed: {card.method}", _WIDTH)]
         blocks.append("\n".join(lines))
     # Control characters in a table must not reach the terminal.

@@ -78,9 +78,18 @@ _REFERENCES = {
         "prediction model: part II, binary and time-to-event outcomes. Statistics in Medicine "
         "2019;38:1276–96."
     ),
+    "riley-validation": (
+        "Riley RD, Debray TPA, Collins GS, et al. Minimum sample size for external validation of "
+        "a clinical prediction model with a binary outcome. Statistics in Medicine "
+        "2021;40:4230–51."
+    ),
     "thompson": (
         "Thompson SK. Sample size for estimating multinomial proportions. The American "
         "Statistician 1987;41:42–6."
+    ),
+    "vickers": (
+        "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
+        "models. Medical Decision Making 2006;26:565–74."
     ),
     "wilson": (
         "Wilson EB. Probable inference, the law of succession, and statistical inference. "

@@ -32,6 +32,15 @@ def make_parser() -> ArgumentParser:
     report.set_defaults(name="report")
     report.add_argument("file", type=Path, metavar="STUDY")
     _add_common(report, [], ())
+    predict = commands.add_parser("predict", help="apply a saved comparison's model to new rows")
+    predict.set_defaults(name="predict")
+    predict.add_argument("file", type=Path, metavar="STUDY")
+    predict.add_argument("new", type=Path, metavar="NEW", help="a table that needs no class column")
+    predict.add_argument("--model", help="one of those compared (default: the recommended one)")
+    predict.add_argument(
+        "--out", type=Path, help="save the rows with their predictions, as .csv, .tsv or .xlsx"
+    )
+    _add_common(predict, [], ())
     plan = commands.add_parser("plan", help="sizes for when there is no data yet")
     plans = plan.add_subparsers(required=True, metavar="CALCULATOR")
     for name in dict.fromkeys(question.command for question in QUESTIONS):

@@ -30,9 +30,20 @@ from trainsize_engine.execution.cluster import ClusterWorkers, sending_notice
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.export.cells import check_table_name
-from trainsize_engine.export.rows import remainder_path, sample_seed, save_predictions, save_sample
+from trainsize_engine.export.rows import (
+    remainder_path,
+    sample_seed,
+    save_new_rows,
+    save_predictions,
+    save_sample,
+)
 from trainsize_engine.export.saving import check_report_name, export_report
-from trainsize_engine.questions.comparison import Evaluation
+from trainsize_engine.questions.comparison import (
+    Evaluation,
+    predict_file,
+    predictions_card,
+    predictions_summary,
+)
 from trainsize_engine.questions.registry import analyse, slow_warning
 from trainsize_engine.reading.loading import read_file
 from trainsize_engine.reading.table import ReadOptions
@@ -46,6 +57,8 @@ def run(given: Namespace) -> str:
     """What the command prints."""
     clear_leftovers()
     _check_outputs(given)
+    if given.name == "predict":
+        return _predict(given)
     if given.name == "report":
         study = _open_study(given)
     elif given.name == "inspect":
@@ -71,6 +84,24 @@ def run(given: Namespace) -> str:
     if dataset and given.name not in ("compare", "forecast"):
         cards += dataset_cards(dataset, brief=True, examples=given.name != "report")
     return as_text([*cards, *doubts_as_text(doubts)])
+
+
+def _predict(given: Namespace) -> str:
+    """With the latest comparison that holds the model."""
+    study = _open_study(given)
+    runs = [r for r in study.runs if isinstance(r.result, Evaluation) and r.result.settings]
+    require(runs, f"{words.quoted(given.file.name)} holds no comparison. Save one with evaluate.")
+    used = max(reversed(runs), key=lambda r: (given.model in r.result.models, r.result.complete))
+    dataset = study.dataset if used.is_on(study.dataset) else None
+    with LocalWorkers(1) as workers:
+        new = _with_progress(predict_file(used.result, given.model, given.new, dataset, workers))
+    now = replace(used, result=new.evaluation)
+    _write_outputs(given, replace(study, runs=tuple(now if r is used else r for r in study.runs)))
+    if given.out:
+        _with_progress(save_new_rows(new, given.out))
+    if given.json:
+        return as_json(predictions_summary(new))
+    return as_text([replace(predictions_card(new), status=study.status(used))])
 
 
 def _analyse(given: Namespace) -> Study:
@@ -125,7 +156,7 @@ def _open_study(given: Namespace) -> Study:
 
 
 def _outputs(given: Namespace) -> dict[str, Path]:
-    names = ("save", "report", "save_sample", "save_predictions")
+    names = ("save", "report", "save_sample", "save_predictions", "out")
     return {name: path for name in names if (path := getattr(given, name, None))}
 
 
@@ -137,10 +168,12 @@ def _check_outputs(given: Namespace, *inputs: Path) -> None:
     require(
         "save" not in outputs or is_study(outputs["save"]), f"A study's name must end in {SUFFIX}."
     )
-    for name in outputs.keys() & {"save_sample", "save_predictions"}:
+    for name in outputs.keys() & {"save_sample", "save_predictions", "out"}:
         check_table_name(outputs[name])
     unasked = [remainder_path(outputs["save_sample"])] if "save_sample" in outputs else []
-    named = [Path(file) for key in ("file", "--test-file") if (file := getattr(given, key, None))]
+    named = [
+        Path(file) for key in ("file", "new", "--test-file") if (file := getattr(given, key, None))
+    ]
     check_outputs([*outputs.values(), *unasked], [*named, *inputs])
     for path in unasked:
         require(

@@ -10,6 +10,8 @@ from trainsize_engine.dataset.dataset import Dataset, Doubt
 from trainsize_engine.questions.question import Summary, plain
 from trainsize_engine.study.record import Study
 
+_ABOUT = {"strong": "leak", "time": "leak", "missing code": "missing-code"}
+
 
 def as_json(summary: Summary) -> str:
     return json.dumps(plain(summary), indent=2, allow_nan=False)
@@ -39,6 +41,9 @@ def dataset_summary(dataset: Dataset) -> Summary:
 
 def doubt_summary(doubt: Doubt) -> Summary:
     return {
+        "column": next(iter(doubt.columns), None),
+        "about": _ABOUT.get(doubt.topic, doubt.topic.replace(" ", "-")),
+        "text": f"{doubt.question} {doubt.evidence}".strip(),
         "topic": doubt.topic,
         "columns": doubt.columns,
         "question": doubt.question,

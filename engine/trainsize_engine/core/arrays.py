@@ -40,8 +40,10 @@ def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
 
     Rows are told apart by a 64-bit hash, which is much faster than comparing them.
     """
-    bits = np.ascontiguousarray(matrix, np.float64).view(np.uint64)
+    whole = np.ascontiguousarray(matrix, matrix.dtype if matrix.shape[1] % 2 == 0 else np.float64)
+    bits = whole.view(np.uint64)
     odd = stream(0).integers(0, 2**63, bits.shape[1], np.uint64) * np.uint64(2) + np.uint64(1)
-    mixed = bits ^ (bits >> np.uint64(32))
+    mixed = bits * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(32)
     _, firsts, which = np.unique(mixed @ odd, return_index=True, return_inverse=True)
     return firsts, which

@@ -5,7 +5,7 @@ The window iterates it in a thread and the command line in a loop. Closing it st
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -13,11 +13,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Update:
-    """How far a job has come, with the result so far when that has changed."""
+    """How far a job has come, with the result so far when that has changed.
+
+    A milestone is shown at once. Other results may wait for their turn.
+    """
 
     fraction: float
     message: str
     partial: Any = None
+    is_milestone: bool = False
 
 
 Job = Generator[Update, None, T]
@@ -47,7 +51,7 @@ def part(
                 result: T = stop.value
                 return result
             partial = None if update.partial is None else wrap(update.partial)
-            yield Update(start + (end - start) * update.fraction, update.message, partial)
+            yield replace(update, fraction=start + (end - start) * update.fraction, partial=partial)
 
 
 def single_step(message: str, work: Callable[..., T], *arguments: Any) -> Job[T]:

@@ -50,6 +50,12 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
 
 
+def threshold(probability: float) -> str:
+    """With three digits of its distance from 0 or 1."""
+    distance = min(probability, 1 - probability)
+    return f"{round(probability, 2 - math.floor(math.log10(distance or 1))):.15g}"
+
+
 def round_up(rows: float, digits: int = 2) -> int:
     """Up to so many significant digits."""
     whole = math.ceil(rows - 1e-6)

@@ -91,7 +91,7 @@ def class_after_merging(levels: Sequence[str], merged: Mapping[str, str]) -> dic
 
 def make_classes(target: Column, choices: Choices) -> Classes:
     edges = class_edges(target, choices)
-    levels, codes = (target.level_names(), target.codes()) if edges is None else _cut(target, edges)
+    levels, codes = (target.level_names(), target.codes()) if edges is None else cut(target, edges)
     joined = class_after_merging(levels, choices.merged)
     names = list(dict.fromkeys(joined.values()))
     codes = np.array([*(names.index(joined[level]) for level in levels), -1], np.int16)[codes]
@@ -103,7 +103,7 @@ def make_classes(target: Column, choices: Choices) -> Classes:
     return Classes(tuple(names), codes, positive)
 
 
-def _cut(target: Column, edges: tuple[float, ...]) -> tuple[list[str], Ints]:
+def cut(target: Column, edges: tuple[float, ...]) -> tuple[list[str], Ints]:
     ends = [target.spell(edge) for edge in edges]
     levels = ["all values"]
     if ends:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -12,7 +13,7 @@ from trainsize_engine.core.arrays import Ints
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.settings import declared
 from trainsize_engine.core.stored import stored
-from trainsize_engine.reading.multiple_choice import one_for_each_choice
+from trainsize_engine.reading.multiple_choice import commonest_choices, one_for_each_choice
 from trainsize_engine.reading.table import Column, Kind, Note, ReadOptions, Table
 
 EVERY_COLUMN = ""
@@ -148,13 +149,21 @@ class Dataset:
         return found
 
     @cached_property
+    def listed_choices(self) -> dict[str, tuple[str, ...]]:
+        """For each input column whose cells list several choices, those that models see."""
+        listing = (c for c in self._by_role[Role.FEATURE] if c.kind is Kind.CHOICES)
+        return {column.name: commonest_choices(column) for column in listing}
+
+    @cached_property
     def inputs(self) -> list[Column]:
         """What models learn from: the input columns, with one for each of several choices."""
-        return [
-            each
-            for column in self._by_role[Role.FEATURE]
-            for each in (one_for_each_choice(column) if column.kind is Kind.CHOICES else [column])
-        ]
+        return as_inputs(self._by_role[Role.FEATURE], self.listed_choices)
+
+    @cached_property
+    def input_sources(self) -> list[str]:
+        """The table's column behind each input."""
+        names = (column.name for column in self._by_role[Role.FEATURE])
+        return [name for name in names for _ in self.listed_choices.get(name) or [name]]
 
     @cached_property
     def levels(self) -> Ints:
@@ -223,3 +232,7 @@ class Dataset:
                 or "No column to predict is chosen. Choose the one that holds the classes."
             )
         return self.classes
+
+
+def as_inputs(columns: Iterable[Column], choices: dict[str, tuple[str, ...]]) -> list[Column]:
+    return [each for c in columns for each in one_for_each_choice(c, choices.get(c.name, ()))]

@@ -20,7 +20,7 @@ from trainsize_engine.reading.table import Column, Kind, Note, coded_text, date_
 def with_rows_of(dataset: Dataset, path: Path) -> Job[Dataset]:
     """The joined table's `batches` end with the file's checksum, and its notes with the file's."""
     table, schema = dataset.table, Schema.of(dataset)
-    more = yield from schema.read(path)
+    _, more = yield from schema.read(path)
     used = [column for column in more.columns if dataset.roles[column.name] is not Role.IGNORED]
     name = words.quoted(more.name)
     notes = [

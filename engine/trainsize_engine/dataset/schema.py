@@ -1,7 +1,6 @@
 """What was learnt about a table. Every second file is read through it, and never changes it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from trainsize_engine.core import words
-from trainsize_engine.core.errors import InputError, require
+from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import class_edges
 from trainsize_engine.dataset.dataset import Choices, Dataset, Role
 from trainsize_engine.reading.labels import folded
@@ -18,7 +18,13 @@ from trainsize_engine.reading.loading import read_as, read_file
 from trainsize_engine.reading.table import Column, Convention, Kind, Note, ReadOptions, Table
 
 
-@dataclass(frozen=True, eq=False)
+class _LackingError(InputError):
+    def __init__(self, message: str, columns: int) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
+@stored("name kind convention labels", eq=False)
 class ColumnSchema:
     """`kind` is None for a column that was empty, and so taught nothing."""
 
@@ -28,7 +34,7 @@ class ColumnSchema:
     labels: pa.Array | None
 
 
-@dataclass(frozen=True, eq=False)
+@stored("name options has_header columns choices is_for_predicting", eq=False)
 class Schema:
     """`choices` fix every role, the positive class and the cuts between classes."""
 
@@ -37,6 +43,7 @@ class Schema:
     has_header: bool
     columns: tuple[ColumnSchema, ...]
     choices: Choices
+    is_for_predicting: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Schema":
@@ -55,47 +62,65 @@ class Schema:
         )
         return cls(table.name, table.options, table.has_header, columns, choices)
 
-    def read(self, path: Path) -> Job[Table]:
-        """A file's rows under this schema's columns. Ignored columns may be absent from it."""
-        *attempts, last = self._ways_to_read()
-        for options in attempts:
+    def for_predicting(self) -> "Schema":
+        """Only the inputs are needed."""
+        is_input = {name: role is Role.FEATURE for name, role in self.choices.roles.items()}
+        columns = tuple(c if is_input[c.name] else replace(c, labels=None) for c in self.columns)
+        return replace(self, columns=columns, is_for_predicting=True)
+
+    def read(self, path: Path) -> Job[tuple[Table, Table]]:
+        """A file as it stands, and under this schema's columns. It may lack unused ones."""
+        faults = []
+        for options in (ways := self._ways_to_read()):
             try:
-                table = self.conformed((yield from read_file(path, options)))
-            except InputError:
+                own = yield from read_file(path, options)
+                table = self.conformed(own)
+            except InputError as fault:
+                faults.append(fault)
                 continue
             is_guess = any(note.asks == "encoding" for note in table.notes)
-            if not (is_guess and self.options.encoding):
-                return table
-        return self.conformed((yield from read_file(path, last)))
+            if not (is_guess and self.options.encoding) or options is ways[-1]:
+                return own, table
+        nearest = [fault for fault in faults if isinstance(fault, _LackingError)]
+        raise min(nearest, key=lambda fault: fault.columns) if nearest else faults[-1]
 
     def conformed(self, table: Table) -> Table:
         """Columns are matched by name, or by place where either table has no names."""
         theirs = {column.name: column for column in table.columns}
-        if not (self.has_header and table.has_header) and len(theirs) == len(self.columns):
-            theirs = {ours.name: c for ours, c in zip(self.columns, table.columns, strict=True)}
-        found = {ours: words.matching(ours.name, theirs) for ours in self.columns}
-        lacking = [
-            ours.name
-            for ours, name in found.items()
-            if name is None and self.choices.roles[ours.name] is not Role.IGNORED
-        ]
-        require(
-            not lacking,
-            f"{words.quoted(table.name)} has no column {words.names(lacking)}. Use a file with the "
-            f"same columns as {words.quoted(self.name)}.",
+        roles, every = self.choices.roles, [column.name for column in self.columns]
+        is_named = table.has_header or 2 * sum(c.cell(0) in roles for c in table.columns) > len(
+            theirs
         )
+        for names in (every, [name for name in every if roles[name] is not Role.TARGET]):
+            if not (self.has_header and is_named) and len(theirs) == len(names):
+                theirs = dict(zip(names, table.columns, strict=True))
+        found = {ours: words.matching(ours.name, theirs) for ours in self.columns}
+        lacking = [ours.name for ours, name in found.items() if name is None and self._needs(ours)]
+        if lacking:
+            raise _LackingError(
+                f"{words.quoted(table.name)} has no column {words.names(lacking)}. Use a file with "
+                f"the same columns as {words.quoted(self.name)}.",
+                len(lacking),
+            )
         empty = replace(table.columns[0], cells=pa.repeat("", table.rows))
         columns = (
             self._column(ours, theirs.get(n or "", empty), table) for ours, n in found.items()
         )
         return replace(table, columns=tuple(columns))
 
-    def _ways_to_read(self) -> Iterator[ReadOptions]:
+    def _needs(self, column: ColumnSchema) -> bool:
+        role = self.choices.roles[column.name]
+        return role is Role.FEATURE if self.is_for_predicting else role is not Role.IGNORED
+
+    def _ways_to_read(self) -> list[ReadOptions]:
         """What a file proves about itself comes before what was said about the first."""
         own = replace(self.options, sheet=None, encoding=None, separator=None, skip_rows=None)
         own = replace(own, decimal=None, day_first=None)
         named = replace(self.options, decimal=None, day_first=None)
-        return iter(dict.fromkeys([own, replace(own, encoding=named.encoding), named]))
+        ways = [own, replace(own, encoding=named.encoding), named]
+        # A few rows cannot show which row holds the names, but finding the names does.
+        headed = [replace(own, header=True)] if self.has_header else []
+        return list(dict.fromkeys([*headed, *ways]))
 
     def _column(self, ours: ColumnSchema, theirs: Column, table: Table) -> Column:
         theirs = replace(theirs, name=ours.name)
@@ -106,7 +131,7 @@ class Schema:
             usual = vars(ours.convention) | {"decimal": decimal}
             column = read_as(table, theirs, ours.kind, **usual)
         except InputError as error:
-            if self.choices.roles[ours.name] is not Role.IGNORED:
+            if self._needs(ours):
                 raise InputError(f"In {words.quoted(table.name)}: {error}") from error
             column = read_as(table, replace(theirs, cells=pa.repeat("", table.rows)), ours.kind)
         return column if ours.labels is None else _with_known_labels(column, ours)

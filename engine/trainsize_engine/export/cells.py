@@ -30,6 +30,7 @@ class Cells:
     names: Sequence[str] | None
     columns: Sequence[pa.Array]
     separator: str = ","
+    decimal: str = "."
     numbers: Mapping[int, Floats] = field(default_factory=dict)
 
 
@@ -58,7 +59,10 @@ def _write_text(file: BinaryIO, cells: Cells, rows: Ints, separator: str) -> Job
     step = max(_CELLS_PER_WRITE // len(header), 100)
     for start in range(0, max(len(rows), 1), step):
         yield Update(start / max(len(rows), 1), "Writing rows")
-        block = [_inert(column.take(rows[start : start + step])) for column in cells.columns]
+        block = [
+            _inert(column.take(rows[start : start + step]), cells.decimal)
+            for column in cells.columns
+        ]
         has_header = bool(cells.names) and not start
         out = pa.BufferOutputStream()
         options = csv.WriteOptions(include_header=has_header, delimiter=separator)
@@ -66,7 +70,9 @@ def _write_text(file: BinaryIO, cells: Cells, rows: Ints, separator: str) -> Job
         file.write(out.getvalue())
 
 
-def _inert(column: pa.Array) -> pa.Array:
+def _inert(column: pa.Array, decimal: str) -> pa.Array:
+    if pa.types.is_floating(column.type) and decimal != ".":
+        return pc.replace_substring(column.cast(pa.string()), ".", decimal)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
     texts = column.cast(pa.string())

@@ -12,6 +12,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
 
@@ -53,6 +54,8 @@ def render(
         "svg.hashsalt": "trainsize",
     }
     height = 0.85 + 0.24 * len(chart.y.names) if chart.y.names else max(0.42 * width, 2.3)
+    if chart.is_square:
+        height = max((0.52 if chart.heat is None else 0.85) * width, 2.3)
     out = io.BytesIO()
     with _drawing, mpl.rc_context(style), warnings.catch_warnings(action="ignore"):
         figure = Figure((width, height), facecolor="white")
@@ -85,9 +88,8 @@ def _draw(figure: Figure, chart: Chart, size: float) -> None:
     width, height = figure.get_size_inches() * 72
     longest = 30 if width > 300 else 19
     sides = [(mark, words.shortened(mark.label, longest)) for mark in chart.side_labels()]
-    y_ticks = [
-        (at, words.shortened(t, longest + 8)) for at, t in chart.y.ticks(*chart.y_range(), 7)
-    ]
+    lines = int((height - 5 * size) / size)
+    y_ticks = [(at, words.shortened(t, longest + 8)) for at, t in chart.ticks(2, 7, lines)[1]]
     left = max((_points(text) for _, text in y_ticks), default=0) + (
         size * 2.6 if chart.y.label else 8
     )
@@ -96,9 +98,13 @@ def _draw(figure: Figure, chart: Chart, size: float) -> None:
     x_label = textwrap.fill(chart.x.label, max(int(across / (0.55 * size)), 20))
     bottom = size * (3.8 + 1.2 * x_label.count("\n"))
     up = height - bottom - 6
+    if chart.is_square:
+        across = up = min(across, up)
+        lines = int(up / size)
+        y_ticks = [(at, words.shortened(t, longest + 8)) for at, t in chart.ticks(2, 7, lines)[1]]
     axes = figure.add_axes((left / width, bottom / height, across / width, up / height))
     axes.set(xlim=chart.x_range(), ylim=chart.y_range())
-    x_ticks = chart.x.ticks(*chart.x_range(), max(int(across / (5.2 * size)), 2))
+    x_ticks = chart.ticks(max(int(across / (4.6 * size)), 2), 7, lines)[0]
     for axis, ticks, label in (
         (axes.xaxis, x_ticks, x_label),
         (axes.yaxis, y_ticks, chart.y.label),
@@ -108,7 +114,8 @@ def _draw(figure: Figure, chart: Chart, size: float) -> None:
     axes.tick_params(colors=_COLOURS[charts.MUTED], length=2.5, width=0.6)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set(color="#aab2bf", linewidth=0.6)
-    axes.grid(axis="y", color="#e9ecf1", linewidth=0.6)
+    if chart.heat is None:
+        axes.grid(axis="y", color="#e9ecf1", linewidth=0.6)
     axes.set_axisbelow(True)
     _draw_data(axes, chart)
 
@@ -125,6 +132,10 @@ def _draw(figure: Figure, chart: Chart, size: float) -> None:
 
 
 def _draw_data(axes: Axes, chart: Chart) -> None:
+    if chart.heat is not None:
+        tints = np.full((*chart.heat.shape, 4), to_rgba(_COLOURS[charts.ACCENT]))
+        tints[..., 3] = chart.heat
+        axes.imshow(tints, origin="lower", interpolation="none", aspect="auto")
     for series in chart.series:
         x, colour = chart.x.place(series.x), _COLOURS.get(series.colour, series.colour)
         if series.low is not None and series.high is not None:

@@ -1,7 +1,8 @@
-"""Save rows: a sample of the recommended size, and the predictions for the test rows."""
+"""Save rows: a sample of the recommended size, and the predictions for test rows or new ones."""
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.core.settings import declared
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.export.cells import Cells, is_workbook, write_cells
-from trainsize_engine.questions.comparison import Evaluation, labels
+from trainsize_engine.questions.comparison import Evaluation, NewPredictions, labels
+from trainsize_engine.reading.layout import unique_names
 from trainsize_engine.reading.spellings import matches, read_numbers
 from trainsize_engine.reading.table import Column, Kind, Table, coded_text
 from trainsize_engine.stats.splits import shuffle_ring
@@ -82,12 +84,34 @@ def save_predictions(evaluation: Evaluation, path: Path, status: str = "") -> Jo
         yield from write_cells(file, path, Cells(names, cells), order)
 
 
+def new_row_cells(new: NewPredictions, with_numbers: bool = False) -> Cells:
+    """The file's own cells, and then the predictions."""
+    evaluation, own = new.evaluation, _cells_of(new.table, with_numbers)
+    kind = "probability of" if evaluation.models[new.model].calibrated else "score for"
+    added = {"predicted": pa.DictionaryArray.from_arrays(new.called, pa.array(evaluation.classes))}
+    for name, values in zip(evaluation.classes, new.probabilities.T, strict=True):
+        added[f"{kind} {name}"] = pa.array(values)
+    if any(new.cautions):
+        added["caution"] = pa.array(new.cautions)
+    # A column of the file's that has one of these names takes a number.
+    names, _ = unique_names([*added, *(column.name for column in new.table.columns)])
+    names = [*names[len(added) :], *added]
+    return replace(own, names=names, columns=[*own.columns, *added.values()])
+
+
+def save_new_rows(new: NewPredictions, path: Path) -> Job[None]:
+    cells = new_row_cells(new, is_workbook(path))
+    with replacing(path) as file:
+        yield from write_cells(file, path, cells, np.arange(new.table.rows))
+
+
 def _cells_of(table: Table, with_numbers: bool) -> Cells:
     texts = [column.texts() for column in table.columns]
     return Cells(
         names=[column.name for column in table.columns] if table.has_header else None,
         columns=[t.combine_chunks() if isinstance(t, pa.ChunkedArray) else t for t in texts],
         separator=";" if table.separator == ";" or table.decimal == "," else ",",
+        decimal=table.decimal or ".",
         numbers={
             at: numbers
             for at, column in enumerate(table.columns)

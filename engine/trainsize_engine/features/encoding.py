@@ -1,124 +1,172 @@
-"""The features step: one transformer for each kind of column, learnt from training rows alone."""
+"""The features step: a coding for each kind of column, learnt from training rows alone."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
 
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Flags, Floats, Ints
+from trainsize_engine.core.stored import stored
 from trainsize_engine.features.limits import Limits
 
 DENSE_LEVELS = 64  # a dense matrix has columns for this many values of a category
 _FARTHEST = 1e6  # standard deviations; keeps a wild value finite in float32
 
 
-class Transformer:
-    """Turns the columns of one kind into a dense or sparse block. This one leaves them as they are.
-
-    `levels_` describes the block's columns, as `Examples.levels` does those of the inputs. Columns
-    with one number in `groups_` code the same thing.
-    """
-
-    def fit(self, columns: Floats, levels: Ints) -> Self:
-        self.levels_, self.groups_ = levels, np.arange(len(levels))
-        return self
-
-    def transform(self, columns: Floats) -> Any:
-        return columns
-
-
-@dataclass(eq=False)
-class Scaler(Transformer):
-    """z = (x − mean) / standard deviation. Constant columns become 0.
+@stored("limits clips mean spread flagged", eq=False)
+class Scaler:
+    """z = (x − mean) / standard deviation. Constant columns have a `spread` of 0, and become 0.
 
     Extreme cells count as if they lay at their column's limits, and with `clips` they are moved
-    there. A gap becomes 0, and a column that had gaps in training gets a 0/1 flag.
+    there. The `flagged` columns had gaps in training.
     """
 
-    clips: bool = True
+    limits: Limits
+    clips: bool
+    mean: Floats
+    spread: Floats
+    flagged: Ints
 
-    def fit(self, columns: Floats, levels: Ints) -> Self:
-        self.limits_ = Limits.of(columns)
-        numbers, absent = self.limits_.clip(columns), np.isnan(columns)
-        known = np.maximum(len(numbers) - absent.sum(axis=0), 1)
-        self.mean_ = numbers.sum(axis=0, where=~absent) / known
-        numbers -= self.mean_
+    @classmethod
+    def of(cls, columns: Floats, clips: bool = True) -> "Scaler":
+        limits = Limits.of(columns)
+        numbers, absent = limits.clip(columns), np.isnan(columns)
+        gaps = absent.sum(axis=0)
+        known = np.maximum(len(numbers) - gaps, 1)
         numbers[absent] = 0
-        self.spread_ = np.sqrt(np.einsum("ij,ij->j", numbers, numbers) / known)
+        mean = numbers.sum(axis=0) / known
+        numbers -= mean
+        numbers[absent] = 0
+        spread = np.sqrt(np.einsum("ij,ij->j", numbers, numbers) / known)
         # Rounding leaves a constant column with a spread of a few units in its last place.
-        self.varies_ = self.spread_ > 1e-11 * np.abs(self.mean_)
-        self.flagged_ = np.flatnonzero(absent.any(axis=0))
-        self.levels_ = np.zeros(len(levels) + len(self.flagged_), np.intp)
-        self.groups_ = np.arange(len(self.levels_))
-        return self
+        spread[spread <= 1e-11 * np.abs(mean)] = 0
+        return cls(limits, clips, mean, spread, np.flatnonzero(gaps))
+
+    @property
+    def varies(self) -> Flags:
+        return self.spread > 0
 
     def scale(self, columns: Floats) -> Floats:
-        scaled: Floats = (self.limits_.clip(columns) if self.clips else columns) - self.mean_
-        scaled /= np.where(self.varies_, self.spread_, np.inf)
-        scaled[np.isnan(scaled)] = 0
+        """Gaps stay gaps."""
+        scaled = self.limits.clip(columns) if self.clips else columns.astype(np.float64)
+        scaled -= self.mean
+        scaled /= np.where(self.varies, self.spread, np.inf)
         return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
-    def transform(self, columns: Floats) -> Floats:
-        scaled, flags = self.scale(columns), np.isnan(columns[:, self.flagged_])
-        return np.hstack([scaled, flags]) if flags.size else scaled
+    def filled(self, columns: Floats) -> list[Any]:
+        """The scaled numbers with 0 for a gap, and a 0/1 flag for each flagged column."""
+        scaled = self.scale(columns)
+        absent = np.isnan(scaled)
+        scaled[absent] = 0
+        return [scaled, absent[:, self.flagged]]
 
 
-@dataclass(eq=False)
-class OneHot(Transformer):
-    """A sparse 0/1 column for each of a category's `most_levels` commonest values.
+@stored("offsets has_column", eq=False)
+class OneHot:
+    """A sparse 0/1 column for each of a category's commonest values.
 
-    Other values, and those that training never saw, are all zeros.
+    Other values, and those that training never saw, are all zeros. The values of all categories
+    are numbered in one run, in which each starts at its place in `offsets`.
     """
 
-    most_levels: int = DENSE_LEVELS
+    offsets: Ints
+    has_column: Flags
 
-    def fit(self, columns: Floats, levels: Ints) -> Self:
-        self.offsets_ = levels.cumsum() - levels
-        counts = np.bincount(self._codes(columns), minlength=levels.sum())
-        for start, size in np.c_[self.offsets_, levels][levels > self.most_levels]:
+    @classmethod
+    def of(cls, columns: Floats, levels: Ints, most_levels: int) -> "OneHot":
+        offsets = levels.cumsum() - levels
+        counts = np.bincount(np.ravel(columns.astype(np.intp) + offsets), minlength=levels.sum())
+        for start, size in np.c_[offsets, levels][levels > most_levels]:
             own = counts[start : start + size]
-            own[np.argsort(-own, kind="stable")[self.most_levels :]] = 0
-        self.has_column_ = counts > 0
-        self.levels_ = np.zeros(np.count_nonzero(counts), np.intp)
-        self.groups_ = np.repeat(np.arange(len(levels)), levels)[self.has_column_]
-        return self
+            own[np.argsort(-own, kind="stable")[most_levels:]] = 0
+        return cls(offsets, counts > 0)
+
+    @property
+    def owners(self) -> Ints:
+        """The category of each 0/1 column."""
+        return self.offsets.searchsorted(np.flatnonzero(self.has_column), "right") - 1
 
     def transform(self, columns: Floats) -> Any:
-        codes = self._codes(columns)
-        places = np.maximum(self.has_column_.cumsum(dtype=np.int32) - 1, 0)[codes]
+        codes = np.ravel(columns.astype(np.intp) + self.offsets)
+        places = np.maximum(self.has_column.cumsum(dtype=np.int32) - 1, 0)[codes]
         starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
-        ones = self.has_column_.astype(np.float32)[codes]
-        return scipy.sparse.csr_array((ones, places, starts), (len(columns), len(self.levels_)))
-
-    def _codes(self, columns: Floats) -> Ints:
-        return np.ravel(columns.astype(np.intp) + self.offsets_)
+        ones = self.has_column.astype(np.float32)[codes]
+        shape = len(columns), np.count_nonzero(self.has_column)
+        return scipy.sparse.csr_array((ones, places, starts), shape)
 
 
-@dataclass(eq=False)
-class Features:
-    """Each kind of column through its transformer, with the blocks side by side."""
+@stored("input_levels scaler fills one_hot is_double is_sparse", eq=False)
+class Encoder:
+    """From inputs to what a model sees: the numbers, their flags, and then the categories.
 
-    numbers: Transformer = field(default_factory=Scaler)
-    categories: Transformer = field(default_factory=OneHot)
-    dtype: type = np.float32
-    may_be_sparse: bool = False
+    Without a `scaler` numbers stay as they are, and without `one_hot` categories stay codes.
+    """
 
-    def fit(self, inputs: Floats, levels: Ints) -> Self:
-        kinds = (levels == 0, self.numbers), (levels > 0, self.categories)
-        self.steps_ = [(own, step.fit(inputs[:, own], levels[own])) for own, step in kinds]
-        self.levels_ = np.concatenate([step.levels_ for _, step in self.steps_])
-        first, second = (step.groups_ for _, step in self.steps_)
-        self.groups_ = np.append(first, len(first) + second)
-        self.is_sparse_ = self.may_be_sparse and len(self.levels_) > max(200, 3 * len(levels))
-        return self
+    input_levels: Ints
+    scaler: Scaler | None
+    fills: bool
+    one_hot: OneHot | None
+    is_double: bool
+    is_sparse: bool
+
+    @property
+    def groups(self) -> Ints:
+        """A number for each encoded column, which those that code one category share."""
+        numbers = np.count_nonzero(self.input_levels == 0)
+        numbers += len(self.scaler.flagged) if self.scaler and self.fills else 0
+        categories = np.arange(np.count_nonzero(self.input_levels))
+        owners = self.one_hot.owners if self.one_hot else categories
+        return np.append(np.arange(numbers), numbers + owners)
+
+    @property
+    def levels(self) -> Ints:
+        """Those of the encoded columns, as `Examples.levels` describes the inputs."""
+        coded = self.input_levels[:0] if self.one_hot else self.input_levels[self.input_levels > 0]
+        return np.append(np.zeros(len(self.groups) - len(coded), np.intp), coded)
 
     def transform(self, inputs: Floats) -> Any:
-        blocks = [step.transform(inputs[:, own]) for own, step in self.steps_]
-        if self.is_sparse_:
-            return scipy.sparse.hstack(list(map(scipy.sparse.csr_array, blocks)), "csr", self.dtype)
+        numbers, categories = _by_kind(inputs, self.input_levels)
+        blocks = [numbers]
+        if self.scaler:
+            blocks = self.scaler.filled(numbers) if self.fills else [self.scaler.scale(numbers)]
+        blocks.append(self.one_hot.transform(categories) if self.one_hot else categories)
+        dtype = np.float64 if self.is_double else np.float32
+        if self.is_sparse:
+            return scipy.sparse.hstack(list(map(scipy.sparse.csr_array, blocks)), "csr", dtype)
         dense = [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
-        return np.hstack(dense, dtype=self.dtype)
+        return np.hstack(dense, dtype=dtype)
 
 
-UNCHANGED = Features(numbers=Transformer(), categories=Transformer(), dtype=np.float64)
+@dataclass(frozen=True, kw_only=True)
+class Features:
+    """What a model asks of the features step. With no `most_levels`, categories stay codes."""
+
+    scales: bool = True
+    clips: bool = True
+    fills: bool = True
+    most_levels: int | None = DENSE_LEVELS
+    is_double: bool = False
+    may_be_sparse: bool = False
+
+    def fit(self, inputs: Floats, levels: Ints) -> Encoder:
+        numbers, categories = _by_kind(inputs, levels)
+        one_hot, width = None, len(levels)
+        if self.most_levels:
+            one_hot = OneHot.of(categories, levels[levels > 0], self.most_levels)
+            width = numbers.shape[1] + int(one_hot.has_column.sum())
+        return Encoder(
+            input_levels=levels,
+            scaler=Scaler.of(numbers, self.clips) if self.scales else None,
+            fills=self.fills,
+            one_hot=one_hot,
+            is_double=self.is_double,
+            is_sparse=self.may_be_sparse and width > max(200, 3 * len(levels)),
+        )
+
+
+UNCHANGED = Features(scales=False, most_levels=None, is_double=True)
+
+
+def _by_kind(inputs: Floats, levels: Ints) -> tuple[Floats, Floats]:
+    return inputs[:, levels == 0] if levels.any() else inputs, inputs[:, levels > 0]

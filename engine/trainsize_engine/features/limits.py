@@ -1,15 +1,14 @@
 """Limits that keep a few wild cells from setting the scale of a whole column."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from trainsize_engine.core.arrays import Flags, Floats, Ints
+from trainsize_engine.core.stored import stored
 
 _GAP = 3
 
 
-@dataclass(frozen=True, eq=False)
+@stored("low high is_mostly_constant", eq=False)
 class Limits:
     """Each column's range of ordinary values, with a margin. All fields have shape (columns,).
 

@@ -1,5 +1,6 @@
 """A data set as the arrays that models learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from trainsize_engine.core.arrays import Floats, Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.dataset.classes import scorable
 from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.reading.table import Column
 from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer, default_metric
 
@@ -28,7 +30,7 @@ class Examples:
     levels: Ints
     classes: int
 
-    def take(self, rows: Ints) -> "Examples":
+    def take(self, rows: Ints | slice) -> "Examples":
         return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
 
 
@@ -77,11 +79,7 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
     if most_rows is not None and len(rows) > most_rows:
         drawn = stream(seed).random(dataset.table.rows) < most_rows / len(rows)
         rows = rows[drawn[rows if dataset.groups is None else dataset.groups[rows]]]
-    inputs = np.empty((len(rows), len(features)))
-    for start in range(0, len(rows), 20_000):
-        block = rows[start : start + 20_000]
-        columns = np.array([c.values[block] if c.is_numeric else c.codes(block) for c in features])
-        inputs[start : start + len(block)] = columns.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
+    inputs = input_matrix(features, rows)
     groups = (
         None if dataset.groups is None else compact(dataset.groups[rows], dataset.table.rows)[0]
     )
@@ -89,6 +87,16 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
         inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
     )
     return Problem(examples, classes.positive, groups, rows)
+
+
+def input_matrix(columns: Sequence[Column], rows: Ints) -> Floats:
+    """As `Examples.inputs`."""
+    inputs = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), 20_000):
+        block = rows[start : start + 20_000]
+        values = np.array([c.values[block] if c.is_numeric else c.codes(block) for c in columns])
+        inputs[start : start + len(block)] = values.T.clip(-_LARGEST_NUMBER, _LARGEST_NUMBER)
+    return inputs
 
 
 def stratified_sample(labels: Ints, size: int, rng: np.random.Generator) -> Ints:

@@ -4,55 +4,70 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.stored import stored
 
 STRAIGHT, CONTRAST, CURVE = range(3)
 _WAVES = np.arange(1, 7)
 _MOST_CURVED = 30
 _MOST_KNOTS = 256
 _MOST_TERMS = 1000  # where there are also more rows than this
-_FARTHEST = 4  # standard deviations
+FARTHEST = 4  # standard deviations
 
 
+@stored("scale kept curved knots ranks kinds groups", eq=False)
 class Terms:
-    """Encoded columns and, if `curved`, the waves √2·cos(kπu)/k of each number's rank u in [0, 1].
+    """Encoded columns and, for those `curved`, the waves √2·cos(kπu)/k of their rank u in [0, 1].
 
     With equal penalties on them, the waves make a curve a Brownian motion in u (its Karhunen-Loève
-    series), which is flat beyond the training rows. `kinds` and `groups` have an entry for each
-    term: the terms of one category, or of one curve, are a group.
+    series), which is flat beyond the training rows. A curve has the `ranks` at its `knots`. `kinds`
+    and `groups` have an entry for each term: the terms of one category, or of one curve, are a
+    group. Where columns are too many, only those `kept` have a straight term.
     """
 
-    def __init__(self, encoded: Floats, labels: Ints, groups: Ints, curved: bool) -> None:
+    scale: Floats
+    kept: Ints | None
+    curved: Ints
+    knots: tuple[Floats, ...]
+    ranks: tuple[Floats, ...]
+    kinds: Ints
+    groups: Ints
+
+    @classmethod
+    def of(cls, encoded: Floats, labels: Ints, groups: Ints, curved: bool) -> "Terms":
         """`encoded` has shape (rows, columns), and `groups` says which columns belong together."""
         low, high = encoded.min(axis=0), encoded.max(axis=0)
         is_contrast = ((encoded == low) | (encoded == high)).all(axis=0)
         # A number with two values is scaled like a category with two.
-        is_pair = is_contrast & (low < 0)
-        self._scale = np.where(is_pair, np.sqrt(2) / np.maximum(high - low, 1), 1).astype(
-            np.float32
-        )
-
-        self._kept: Ints | slice = slice(None)
+        scale = np.where(is_contrast & (low < 0), np.sqrt(2) / np.maximum(high - low, 1), 1)
+        kept = None
         if min(encoded.shape) > _MOST_TERMS:
-            self._kept = np.argsort(-_association(encoded, labels), kind="stable")[:_MOST_TERMS]
+            kept = np.argsort(-association(encoded, labels), kind="stable")[:_MOST_TERMS]
         bent = np.flatnonzero(~is_contrast) if curved else np.empty(0, np.intp)
         if len(bent) > _MOST_CURVED:
             values = encoded[:, bent]
-            telling = _association(values, labels) + _association(np.abs(values), labels)
+            telling = association(values, labels) + association(np.abs(values), labels)
             bent = bent[np.argsort(-telling, kind="stable")[:_MOST_CURVED]]
-        self._ranks = {int(column): _ranks(encoded[:, column]) for column in bent}
-
-        kinds = np.where(is_contrast, CONTRAST, STRAIGHT)[self._kept]
-        groups = groups[self._kept]
-        self.kinds: Ints = np.append(kinds, np.full(len(bent) * len(_WAVES), CURVE))
-        self.groups: Ints = np.append(groups, np.repeat(groups.max() + 1 + bent, len(_WAVES)))
+        curves = [_ranks(encoded[:, column]) for column in bent]
+        straight = slice(None) if kept is None else kept
+        kinds = np.where(is_contrast, CONTRAST, STRAIGHT)[straight]
+        return cls(
+            scale=scale.astype(np.float32),
+            kept=kept,
+            curved=bent,
+            knots=tuple(knots for knots, _ in curves),
+            ranks=tuple(ranks for _, ranks in curves),
+            kinds=np.append(kinds, np.full(len(bent) * len(_WAVES), CURVE)),
+            groups=np.append(groups[straight], np.repeat(groups.max() + 1 + bent, len(_WAVES))),
+        )
 
     def __call__(self, encoded: Floats, dtype: DTypeLike = np.float64) -> Floats:
         terms = np.empty((len(encoded), len(self.kinds)), dtype)
-        first = len(self.kinds) - len(self._ranks) * len(_WAVES)
-        terms[:, :first] = (encoded * self._scale).clip(-_FARTHEST, _FARTHEST)[:, self._kept]
-        for column, (values, ranks) in self._ranks.items():
-            angles = (np.pi * np.interp(encoded[:, column], values, ranks)).astype(dtype)
-            waves = _WAVES.astype(dtype)
+        first = len(self.kinds) - len(self.curved) * len(_WAVES)
+        kept = slice(None) if self.kept is None else self.kept
+        np.clip(encoded[:, kept] * self.scale[kept], -FARTHEST, FARTHEST, out=terms[:, :first])
+        waves = _WAVES.astype(dtype)
+        for column, knots, ranks in zip(self.curved, self.knots, self.ranks, strict=True):
+            angles = (np.pi * np.interp(encoded[:, column], knots, ranks)).astype(dtype)
             terms[:, first : first + len(waves)] = np.cos(angles[:, None] * waves) * (
                 2**0.5 / waves
             )
@@ -67,7 +82,7 @@ def _ranks(column: Floats) -> tuple[Floats, Floats]:
     return values[kept], ((counts.cumsum() - counts / 2) / len(column))[kept]
 
 
-def _association(columns: Floats, labels: Ints) -> Floats:
+def association(columns: Floats, labels: Ints) -> Floats:
     """For each column, the share of its variance that lies between the classes (η²)."""
     members = np.eye(labels.max() + 1, dtype=columns.dtype)[labels]
     counts = members.sum(axis=0)[:, None]

@@ -57,7 +57,8 @@ class Work:
 class Model:
     """`seconds` estimates one fit on one core. Plans use it instead of a clock, so they repeat.
 
-    `sources` has the keys of the publications to cite.
+    `sources` has the keys of the publications to cite. `intricacy` orders the models from the
+    easiest to read and to publish.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Model:
     method: str
     kind: type[Classifier]
     seconds: Callable[[Work], float]
+    intricacy: int
     parameters: tuple[Parameter, ...] = ()
     gives_probabilities: bool = True
     sources: tuple[str, ...] = ()

@@ -3,15 +3,17 @@
 Friedman, Geiger and Goldszmidt, "Bayesian Network Classifiers", Machine Learning 29 (1997).
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import quantile_edges
 from trainsize_engine.features.encoding import UNCHANGED
-from trainsize_engine.models.classifier import Classifier, softmax
+from trainsize_engine.models.classifier import Classifier, Rule, softmax
 from trainsize_engine.models.naive_bayes import log_likelihoods
 
 _MOST_LEVELS = 32
@@ -19,48 +21,44 @@ _MOST_LINKED_LEVELS = 1200  # the search for links takes the square of this
 
 
 class BayesNet(Classifier):
-    """Numbers are cut at the training quantiles, and rare categories share one code.
-
-    `codings_` holds, for each column, the edges of its ranges or the code of each category.
-    """
+    """Numbers are cut at the training quantiles, and rare categories share one code."""
 
     features = UNCHANGED
 
-    def _fit(self, inputs: Floats, labels: Ints) -> None:
-        self.codings_: list[Any] = []
-        spans = np.minimum(self.features_.levels_, _MOST_LEVELS + 1)
-        for at, column in enumerate(self.features_.transform(inputs).T):
-            if levels := self.features_.levels_[at]:
+    def _learn(self, encoded: Any, labels: Ints) -> Rule:
+        codings: list[Any] = []
+        spans = np.minimum(self.encoder_.levels, _MOST_LEVELS + 1)
+        for at, (column, levels) in enumerate(zip(encoded.T, self.encoder_.levels, strict=True)):
+            if levels:
                 counts = np.bincount(column.astype(np.intp), minlength=levels)
                 coding = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), _MOST_LEVELS)
             else:
                 coding = np.append(quantile_edges(column, int(self.values["bins"])), np.inf)
                 spans[at] = len(coding) + 1
-            self.codings_.append(coding)
-        members = np.eye(len(self.present_))[labels]
-        self.network_ = Network(self._codes(inputs), spans, members, self.values["smoothing"])
-
-    def _predict(self, inputs: Floats) -> Floats:
-        return self.network_.probabilities(self._codes(inputs))
-
-    def _codes(self, inputs: Floats) -> Ints:
-        columns = self.features_.transform(inputs).T
-        each = zip(columns, self.codings_, self.features_.levels_, strict=True)
-        return np.transpose([by[x.astype(int)] if n else by.searchsorted(x) for x, by, n in each])
+            codings.append(coding)
+        members = np.eye(labels.max() + 1)[labels]
+        network = Network.of(_codes(encoded, codings), spans, members, self.values["smoothing"])
+        return CodedNetwork(tuple(codings), network)
 
 
+@stored("parents log_prior log_tables", eq=False)
 class Network:
-    """P(c | x) ∝ n_c Π_j P(x_j | parent of x_j, c), learnt from counts.
+    """P(c | x) ∝ n_c Π_j P(x_j | parent of x_j, c), learnt from counts."""
 
-    P(v | u, c) = (n_uvc + 5α P(v | c)) / (n_uc + 5α): where a parent's value u is rare, it leans
-    on the table without it. `codes` has shape (rows, columns), with values below `spans`, and
-    `counts`, of shape (rows, classes), says how often each row was seen in each class.
-    """
+    parents: Ints
+    log_prior: Floats
+    log_tables: tuple[Floats, ...]
 
-    def __init__(self, codes: Ints, spans: Ints, counts: Floats, smoothing: float) -> None:
-        self.parents_, self.log_tables_ = _parents(codes, spans, counts), []
-        self.log_prior_ = np.log(np.maximum(counts.sum(axis=0), 1e-300))
-        for child, parent in enumerate(self.parents_):
+    @classmethod
+    def of(cls, codes: Ints, spans: Ints, counts: Floats, smoothing: float) -> "Network":
+        """P(v | u, c) = (n_uvc + 5α P(v | c)) / (n_uc + 5α), for a parent's value u.
+
+        So where u is rare, it leans on the table without it. `codes` has shape (rows, columns),
+        with values below `spans`, and `counts`, of shape (rows, classes), says how often each row
+        was seen in each class.
+        """
+        parents, log_tables = _parents(codes, spans, counts), []
+        for child, parent in enumerate(parents):
             own = _tally(codes[:, child], spans[child], counts)
             table = np.exp(log_likelihoods(own, smoothing))[None]
             if parent >= 0:
@@ -68,13 +66,32 @@ class Network:
                 joint = _tally(pairs, spans[parent] * spans[child], counts).reshape(-1, *own.shape)
                 weight = 5 * smoothing
                 table = (joint + weight * table) / (joint.sum(axis=1, keepdims=True) + weight)
-            self.log_tables_.append(np.where(own.any(axis=1, keepdims=True), np.log(table), 0))
+            log_tables.append(np.where(own.any(axis=1, keepdims=True), np.log(table), 0))
+        return cls(parents, np.log(np.maximum(counts.sum(axis=0), 1e-300)), tuple(log_tables))
 
     def probabilities(self, codes: Ints) -> Floats:
-        scores = np.tile(self.log_prior_, (len(codes), 1))
-        for child, (parent, table) in enumerate(zip(self.parents_, self.log_tables_, strict=True)):
+        scores = np.tile(self.log_prior, (len(codes), 1))
+        for child, (parent, table) in enumerate(zip(self.parents, self.log_tables, strict=True)):
             scores += table[codes[:, parent] if parent >= 0 else 0, codes[:, child]]
         return softmax(scores)
+
+
+@stored("codings network", eq=False, tag="network")
+class CodedNetwork(Rule):
+    """`codings` holds, for each column, the edges of its ranges or the code of each category."""
+
+    codings: tuple[Floats | Ints, ...]
+    network: Network
+
+    def probabilities(self, encoded: Any) -> Floats:
+        return self.network.probabilities(_codes(encoded, self.codings))
+
+
+def _codes(encoded: Floats, codings: Sequence[Floats | Ints]) -> Ints:
+    each = zip(encoded.T, codings, strict=True)
+    return np.transpose(
+        [by.searchsorted(x) if by.dtype.kind == "f" else by[x.astype(int)] for x, by in each]
+    )
 
 
 def _tally(codes: Ints, span: int, counts: Floats | Ints) -> Floats:

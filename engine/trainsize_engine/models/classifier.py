@@ -1,26 +1,52 @@
-"""What every trained model is: an object with scikit-learn's `fit` and `predict_proba`."""
+"""What every model is: an object with scikit-learn's `fit` and `predict_proba`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
-from trainsize_engine.features.encoding import UNCHANGED, Features
+from trainsize_engine.core.stored import stored
+from trainsize_engine.features.encoding import UNCHANGED, Encoder, Features
 
 Values = Mapping[str, float]
+
+
+class Rule(ABC):
+    """What a model has learnt. It knows only the classes that training had, numbered from 0."""
+
+    @abstractmethod
+    def probabilities(self, encoded: Any) -> Floats:
+        """From (rows, encoded columns) to (rows, classes)."""
+
+    def as_numbers(self) -> "Rule":
+        """The same rule in a form that a study can hold: no library's object, and no code."""
+        return self
+
+
+@stored("classes present encoder rule", eq=False)
+class Fit:
+    """A rule behind its features. Of the `classes`, training had those `present`."""
+
+    classes: int
+    present: Ints
+    encoder: Encoder
+    rule: Rule
+
+    def predict_proba(self, inputs: Floats) -> Floats:
+        """Shape (rows, classes). A class that training lacks has probability 0."""
+        probabilities = np.zeros((len(inputs), self.classes))
+        probabilities[:, self.present] = self.rule.probabilities(self.encoder.transform(inputs))
+        return probabilities
 
 
 @dataclass(eq=False, kw_only=True)
 class Classifier(ABC):
     """`levels` and `classes` are those of `Examples`, and `values` has every parameter.
 
-    A fit takes a copy of `features`, the step from inputs to what the model sees.
-    What is learnt lies in attributes that end in an underscore. `_fit` and `_predict` know only
-    the classes that training has, which are at least two, numbered from 0.
+    `features` is the step from inputs to what the model sees.
     """
 
     levels: Ints
@@ -32,23 +58,28 @@ class Classifier(ABC):
     def fit(self, inputs: Floats, labels: Ints) -> Self:
         """`inputs` has shape (rows, columns), and `labels` (rows,)."""
         self.classes_, self.converged_ = np.arange(self.classes), True
-        self.present_ = np.flatnonzero(np.bincount(labels))
-        self.features_ = deepcopy(self.features).fit(inputs, self.levels)
-        if len(self.present_) > 1:
-            self._fit(inputs, self.present_.searchsorted(labels))
+        present = np.flatnonzero(np.bincount(labels))
+        self.encoder_ = self.features.fit(inputs, self.levels)
+        rule: Rule = Constant(np.ones(1))
+        if len(present) > 1:
+            rule = self._learn(self.encoder_.transform(inputs), present.searchsorted(labels))
+        self.fit_ = Fit(self.classes, present, self.encoder_, rule)
         return self
 
     def predict_proba(self, inputs: Floats) -> Floats:
-        """Shape (rows, classes). A class that training lacks has probability 0."""
-        probabilities = np.zeros((len(inputs), self.classes))
-        probabilities[:, self.present_] = self._predict(inputs) if len(self.present_) > 1 else 1
-        return probabilities
+        return self.fit_.predict_proba(inputs)
 
     @abstractmethod
-    def _fit(self, inputs: Floats, labels: Ints) -> None: ...
+    def _learn(self, encoded: Any, labels: Ints) -> Rule:
+        """The labels run from 0 without a gap, and there are at least two."""
 
-    @abstractmethod
-    def _predict(self, inputs: Floats) -> Floats: ...
+
+@stored("answer", eq=False, tag="constant")
+class Constant(Rule):
+    answer: Floats
+
+    def probabilities(self, encoded: Any) -> Floats:
+        return np.tile(self.answer, (encoded.shape[0], 1))
 
 
 class Majority(Classifier):
@@ -56,14 +87,19 @@ class Majority(Classifier):
 
     features = UNCHANGED
 
-    def _fit(self, inputs: Floats, labels: Ints) -> None:
-        self.answer_ = np.eye(len(self.present_))[np.bincount(labels).argmax()]
-
-    def _predict(self, inputs: Floats) -> Floats:
-        return np.tile(self.answer_, (len(inputs), 1))
+    def _learn(self, encoded: Any, labels: Ints) -> Rule:
+        return Constant(np.eye(labels.max() + 1)[np.bincount(labels).argmax()])
 
 
 def softmax(scores: Floats) -> Floats:
     """p_c = exp(s_c) / Σ exp(s), along the last axis."""
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def from_log_odds(log_odds: Floats) -> Floats:
+    """Probabilities from a score for each class, or from one for the second of two."""
+    if log_odds.shape[1] > 1:
+        return softmax(log_odds)
+    odds = np.exp(log_odds.clip(-700, 700, dtype=np.float64))
+    return np.hstack([1 / (1 + odds), odds / (1 + odds)])

@@ -22,39 +22,49 @@ class LeavesOneOut(Classifier):
         `inputs` and `labels` are those that it was fitted to.
         A row whose removal changes too much gets a fit of its own.
         """
-        numbers = inputs[:, self.levels == 0][:, self._scaler.varies_]
-        _, variance = self._scale_without(inputs, rows)
+        numbers = inputs[:, self.levels == 0][:, self._scaler.varies]
+        powers = powers_of(self._scaler.scale(inputs[:, self.levels == 0]))
+        _, variance = self._scale_without(powers, rows)
         is_steady = (variance >= _LEAST_VARIANCE).all(axis=1) & ~moves_limits(numbers, rows)
         is_steady &= np.bincount(labels)[labels[rows]] > 1
         probabilities = np.full((len(rows), self.classes), np.nan)
-        if is_steady.any() and len(self.present_) > 1:
-            found = self._without_each(inputs, self.present_.searchsorted(labels), rows[is_steady])
-            probabilities[is_steady] = found @ np.eye(self.classes)[self.present_]
+        if is_steady.any() and len(present := self.fit_.present) > 1:
+            others = self.encoder_.transform(inputs)[:, powers.shape[2] :]
+            found = self._without_each(
+                powers, others, present.searchsorted(labels), rows[is_steady]
+            )
+            probabilities[is_steady] = found @ np.eye(self.classes)[present]
         for at in np.flatnonzero(np.isnan(probabilities).any(axis=1)):
             own = replace(self).fit(np.delete(inputs, rows[at], 0), np.delete(labels, rows[at]))
             probabilities[at] = own.predict_proba(inputs[rows[at], None])
         return probabilities
 
     @abstractmethod
-    def _without_each(self, inputs: Floats, labels: Ints, rows: Ints) -> Floats:
-        """As `_predict`, with each row's own part taken out. NaN where that cannot be done."""
+    def _without_each(self, powers: Floats, others: Floats, labels: Ints, rows: Ints) -> Floats:
+        """The rule's probabilities with each row's own part taken out, or NaN where it cannot be.
+
+        `powers` are those of all rows' scaled numbers, and `others` their other encoded columns.
+        """
 
     @property
     def _scaler(self) -> Scaler:
-        assert isinstance(self.features_.numbers, Scaler)
-        return self.features_.numbers
+        assert self.encoder_.scaler is not None
+        return self.encoder_.scaler
 
-    def _powers(self, inputs: Floats) -> Floats:
-        """z⁰, z¹ and z² of each scaled number, or 0 for a gap. Shape (3, rows, numbers)."""
-        numbers = inputs[:, self.levels == 0]
-        scaled = self._scaler.scale(numbers)
-        return np.stack([~np.isnan(numbers), scaled, scaled * scaled])
-
-    def _scale_without(self, inputs: Floats, rows: Ints) -> tuple[Floats, Floats]:
+    def _scale_without(self, powers: Floats, rows: Ints) -> tuple[Floats, Floats]:
         """The scaled numbers' mean and variance without each of `rows`; 0 and 1 if constant."""
-        powers = self._powers(inputs)
         mean, variance = mean_and_variance(powers.sum(axis=1, keepdims=True) - powers[:, rows])
-        return mean, np.where(self._scaler.varies_, variance, 1)
+        return mean, np.where(self._scaler.varies, variance, 1)
+
+
+def powers_of(scaled: Floats) -> Floats:
+    """z⁰, z¹ and z² of each scaled number, or 0 for a gap. Shape (3, rows, numbers)."""
+    powers = np.empty((3, *scaled.shape))
+    absent = np.isnan(scaled)
+    powers[0], powers[1] = ~absent, scaled
+    powers[1][absent] = 0
+    np.square(powers[1], out=powers[2])
+    return powers
 
 
 def mean_and_variance(sums: Floats) -> tuple[Floats, Floats]:

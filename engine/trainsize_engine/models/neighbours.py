@@ -1,11 +1,14 @@
 """Nearest neighbours. Rows tied at the last neighbour's distance all vote."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, distinct_rows
+from trainsize_engine.core.stored import stored
 from trainsize_engine.features.encoding import DENSE_LEVELS
+from trainsize_engine.models.classifier import Rule
 from trainsize_engine.models.leave_one_out import LeavesOneOut
 
 _BLOCK = 1 << 20  # distances held at once
@@ -13,43 +16,48 @@ _SLAB = 1 << 13  # points met at once, so that their distances stay in the cache
 TIE = 2e-5  # what float32 rounding can put between equal distances of scaled rows
 
 
-class Neighbours(LeavesOneOut):
+@stored("points counts neighbours", eq=False, tag="neighbours")
+class Voters(Rule):
     """P(c | x) is the proportion of class c among the k rows nearest to x, by Euclidean distance.
 
-    Equal rows are one of `points_`. `counts_` has shape (points, classes).
+    Equal rows are one of the `points`. `counts` has shape (points, classes).
     """
 
-    def _fit(self, inputs: Floats, labels: Ints) -> None:
-        (firsts, point), classes = distinct_rows(inputs), len(self.present_)
-        counts = np.bincount(point * classes + labels, minlength=len(firsts) * classes)
-        self.counts_ = counts.reshape(-1, classes)
-        self.points_ = self.features_.transform(inputs[firsts])
+    points: Floats
+    counts: Ints
+    neighbours: int
 
-    def _predict(self, inputs: Floats) -> Floats:
-        asked, answer = distinct_rows(inputs)
-        count = int(neighbour_count(self.values["neighbours"], self.counts_.sum()))
-        pairs = near_pairs(self.features_.transform(inputs[asked]), self.points_, count)
-        votes = [vote(query, distance, self.counts_[at], count) for query, at, distance in pairs]
+    def probabilities(self, encoded: Any) -> Floats:
+        asked, answer = distinct_rows(encoded)
+        pairs = near_pairs(encoded[asked], self.points, self.neighbours)
+        votes = [vote(query, far, self.counts[at], self.neighbours) for query, at, far in pairs]
         return np.concatenate(votes)[answer]
 
-    def _without_each(self, inputs: Floats, labels: Ints, rows: Ints) -> Floats:
+
+class Neighbours(LeavesOneOut):
+    def _learn(self, encoded: Any, labels: Ints) -> Rule:
+        (firsts, point), classes = distinct_rows(encoded), labels.max() + 1
+        counts = np.bincount(point * classes + labels, minlength=len(firsts) * classes)
+        count = int(neighbour_count(self.values["neighbours"], len(labels)))
+        return Voters(encoded[firsts], counts.reshape(-1, classes), count)
+
+    def _without_each(self, powers: Floats, others: Floats, labels: Ints, rows: Ints) -> Floats:
         """Without a row, its numbers have another variance, and gaps another mean."""
         if self.levels.max() > DENSE_LEVELS:  # it may also change which values have a column
-            return np.full((len(rows), len(self.present_)), np.nan)
-        known, z, squares = self._powers(inputs)
-        mean, variance = self._scale_without(inputs, rows)
+            return np.full((len(rows), labels.max() + 1), np.nan)
+        known, z, squares = powers
+        mean, variance = self._scale_without(powers, rows)
         x = np.where(known[rows], z[rows], mean)
-        rest = self.features_.transform(inputs)[:, z.shape[1] :]
         # Squared distances, less a constant of the asked row. The rest of the features are 0 or 1.
         asked = np.hstack([-2 * x / variance, 1 / variance, mean * (mean - 2 * x) / variance])
         distances = asked @ np.hstack([z, squares, 1 - known]).T
-        distances += (1 - 2 * rest[rows]) @ rest.T
+        distances += (1 - 2 * others[rows]) @ others.T
         distances[np.arange(len(rows)), rows] = np.inf
         count = int(neighbour_count(self.values["neighbours"], len(labels) - 1))
         is_near = distances <= np.partition(distances, count - 1)[:, count - 1, None] + TIE
         query, found = np.divmod(np.flatnonzero(is_near), len(labels))
         found = found[np.lexsort((distances[query, found], query))]
-        members = np.eye(len(self.present_))[labels[found]]
+        members = np.eye(labels.max() + 1)[labels[found]]
         return vote(query, distances[query, found], members, count)
 
 

@@ -33,7 +33,7 @@ def accuracy_on_counts(model: str, samples: Ints, tested: Ints) -> Floats:
             table = np.eye(span)[codes].T @ counts
             scores = scores + log_likelihoods(table, values["smoothing"])[:, codes]
     else:
-        networks = (Network(cells, spans, each, values["smoothing"]) for each in counts)
+        networks = (Network.of(cells, spans, each, values["smoothing"]) for each in counts)
         scores = np.array([network.probabilities(cells) for network in networks])
     right = tested.reshape(len(cells), classes)[np.arange(len(cells)), scores.argmax(axis=2)]
     return np.asarray(right.sum(axis=1) / tested.sum())

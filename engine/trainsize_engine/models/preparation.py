@@ -80,7 +80,7 @@ def prepare(
     if how.images and pixels is not None:
         extra += map(pixels.inputs, variants(pixels.images(train.inputs), rng))
     if how.noise:
-        spread = np.where(train.levels, 0, Scaler().fit(train.inputs, train.levels).spread_)
+        spread = np.where(train.levels, 0, Scaler.of(train.inputs).spread)
         extra += [rng.normal(train.inputs, how.noise * spread) for _ in range(NOISY_COPIES)]
     return _extended(train, extra, np.tile(train.labels, len(extra))) if extra else train
 

@@ -23,6 +23,7 @@ _ALL = (
         colour="#0072B2",
         method="gradient-boosted trees (LightGBM)",
         kind=library.Boosting,
+        intricacy=8,
         seconds=lambda w: (
             w.outputs
             * (
@@ -45,6 +46,7 @@ _ALL = (
         colour="#E69F00",
         method="logistic regression with a ridge penalty",
         kind=library.Logistic,
+        intricacy=1,
         seconds=lambda w: shrunk_seconds(w, w.width),
         parameters=(
             Parameter("c", "Flexibility (C; 0 is automatic)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10)),
@@ -57,6 +59,7 @@ _ALL = (
         colour="#117733",
         method="additive logistic regression, with a penalised smooth curve for each number",
         kind=library.Additive,
+        intricacy=2,
         seconds=lambda w: shrunk_seconds(w, w.width + 6 * min(w.columns, 30)),
     ),
     Model(
@@ -65,6 +68,7 @@ _ALL = (
         colour="#009E73",
         method="nearest neighbours by Euclidean distance on scaled and one-hot columns",
         kind=Neighbours,
+        intricacy=6,
         seconds=lambda w: 0.002 + w.test * (5e-6 + w.train * (5e-10 + 2.5e-11 * w.width)),
         parameters=(Parameter("neighbours", "Neighbours", 20, 1, 1000, (1, 5, 20, 50)),),
     ),
@@ -74,6 +78,7 @@ _ALL = (
         colour="#CC79A7",
         method="naive Bayes with normal curves for numbers and smoothed counts for categories",
         kind=NaiveBayes,
+        intricacy=4,
         seconds=lambda w: 0.001 + (w.train + w.test) * w.columns * (2e-8 + 2e-9 * w.classes),
         parameters=(_SMOOTHING,),
     ),
@@ -83,6 +88,7 @@ _ALL = (
         colour="#D55E00",
         method="a Bayesian network (tree-augmented naive Bayes, with numbers cut into ranges)",
         kind=BayesNet,
+        intricacy=5,
         seconds=lambda w: (
             0.003 + (w.train + w.test) * w.columns * (1e-7 + 1e-8 * w.classes) + 2e-4 * w.columns
         ),
@@ -95,6 +101,7 @@ _ALL = (
         colour="#999933",
         method="a decision tree (scikit-learn)",
         kind=library.Tree,
+        intricacy=3,
         seconds=lambda w: 0.002 + w.train * (1.5e-6 * w.columns + 2e-8 * w.width) * 0.4,
         parameters=(
             Parameter("leaf", "Fewest rows in a leaf", 5, 1, 100_000, (1, 5, 20, 100)),
@@ -108,6 +115,7 @@ _ALL = (
         colour="#56B4E9",
         method="a random forest (scikit-learn)",
         kind=library.Forest,
+        intricacy=7,
         seconds=lambda w: 0.15 + w.train * 2.5e-5 * w.width**0.5 + 2e-5 * w.test,
         parameters=(
             Parameter("trees", "Trees", 100, 1, 5000),
@@ -121,6 +129,7 @@ _ALL = (
         colour="#882255",
         method="a support vector machine with a radial kernel (scikit-learn)",
         kind=library.SupportVectors,
+        intricacy=9,
         seconds=lambda w: 0.003 + w.train * (w.train + w.test) * (1.2e-8 + 3e-10 * w.width),
         parameters=(
             Parameter("c", "Flexibility (C)", 1.0, 1e-6, 1e6, (0.1, 1, 10)),
@@ -135,6 +144,7 @@ _ALL = (
         colour="#7F5FD0",
         method="a neural network with one hidden layer (scikit-learn)",
         kind=library.NeuralNet,
+        intricacy=10,
         seconds=lambda w: 0.05 + max(min(w.train, 3000) * 8, w.train) * (7e-5 + 4e-7 * w.width),
         parameters=(
             Parameter("units", "Hidden units", 100, 1, 2000, (20, 100)),
@@ -148,6 +158,7 @@ _ALL = (
         colour="#8a8f99",
         method="always guessing the largest class",
         kind=Majority,
+        intricacy=99,
         seconds=lambda w: 0.001,
     ),
 )
@@ -168,3 +179,19 @@ def check_models(names: Iterable[str]) -> None:
     for name in names:
         known = words.listed(MODELS, most=20)
         require(name in MODELS, f"There is no model {words.quoted(name)}; choose among {known}.")
+
+
+def preparation_method(names: Iterable[str]) -> str:
+    """What the models did with gaps, as sentences for a paper."""
+    own = [MODELS[name] for name in dict.fromkeys(names) if name != "majority"]
+    filling = [m for m in own if m.kind.features.scales and m.kind.features.fills]
+    sentences = ["All preparation, such as scaling and encoding, saw training rows only."]
+    sentences.append("A missing category counted as a value of its own.")
+    for models, what in (
+        (filling, "was filled in with the mean, and marked in a column of its own"),
+        ([m for m in own if m not in filling], "was left missing, which the model allows for"),
+    ):
+        if models:
+            whose = words.listed((m.label.lower().replace("bayes", "Bayes") for m in models), 12)
+            sentences.append(f"For {whose}, a missing number {what}.")
+    return " ".join(sentences)

@@ -1,17 +1,17 @@
 """Logistic regression in which the rows at hand set each column's penalty."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
+from trainsize_engine.core.stored import stored
 from trainsize_engine.features.problem import stratified_sample
 from trainsize_engine.features.terms import Terms
 from trainsize_engine.models.base import Work
-from trainsize_engine.models.classifier import softmax
+from trainsize_engine.models.classifier import Rule, from_log_odds
 
 # The variance of a weight before any row is seen, times the columns, by kind of term.
 _PRIOR = np.array([0.3, 0.6, 0.16])
@@ -26,39 +26,42 @@ def shrunk_seconds(work: Work, terms: int) -> float:
     return 0.003 + evidence + work.train * (terms * 2e-8 + 5e-7) * math.pow(work.outputs, 0.7)
 
 
-@dataclass(eq=False, kw_only=True)
-class ShrunkRegression:
-    """Minimises Σ log-loss + Σ λ_j w_j²/2 over the weights w of `Terms`, with λ from the evidence.
+@stored("terms weights intercepts", eq=False, tag="regression")
+class Regression(Rule):
+    """The log-odds are a weighted sum of the `terms`, or else of the encoded columns.
 
-    `groups` is that of `Features`, and `columns` counts the table's inputs.
+    `weights` is (terms, outputs), with one output for two classes and otherwise one for each.
     """
 
-    groups: Ints
-    columns: int
-    curved: bool
-    seed: int
+    terms: Terms | None
+    weights: Floats
+    intercepts: Floats
 
-    def fit(self, encoded: Floats, labels: Ints) -> Self:
-        self.terms_ = terms = Terms(encoded, labels, self.groups, self.curved)
-        design = terms(encoded, np.float32)
-        self.centre_ = design.mean(axis=0, dtype=np.float64).astype(np.float32)
-        design -= self.centre_
-        targets = np.eye(labels.max() + 1)[labels][:, 1 if labels.max() == 1 else 0 :]
-        some = np.sort(stratified_sample(labels, _EVIDENCE_ROWS, stream(self.seed)))
-        sample = design[some].astype(np.float64)
-        gram = sample.T @ sample if sample.shape[1] <= 1.5 * len(sample) else None
-        prior = _PRIOR / max(self.columns, 4)
-        penalties = evidence_penalties(
-            sample, gram, targets[some], terms.kinds, terms.groups, prior
-        )
-        if gram is not None:
-            gram *= len(design) / len(sample)
-        self.weights_, self.intercepts_ = _maximise(design, gram, targets, penalties)
-        return self
+    def probabilities(self, encoded: Any) -> Floats:
+        design = self.terms(encoded) if self.terms else encoded
+        return from_log_odds(design @ self.weights + self.intercepts)
 
-    def predict_proba(self, encoded: Floats) -> Floats:
-        design = self.terms_(encoded) - self.centre_
-        return _probabilities(design @ self.weights_ + self.intercepts_)
+
+def shrunk_regression(
+    encoded: Floats, labels: Ints, terms: Terms, *, columns: int, seed: int
+) -> Regression:
+    """Minimises Σ log-loss + Σ λ_j w_j²/2 over the terms' weights w, with λ from the evidence.
+
+    `columns` counts the table's inputs.
+    """
+    design = terms(encoded, np.float32)
+    centre = design.mean(axis=0, dtype=np.float64).astype(np.float32)
+    design -= centre
+    targets = np.eye(labels.max() + 1)[labels][:, 1 if labels.max() == 1 else 0 :]
+    some = np.sort(stratified_sample(labels, _EVIDENCE_ROWS, stream(seed)))
+    sample = design[some].astype(np.float64)
+    gram = sample.T @ sample if sample.shape[1] <= 1.5 * len(sample) else None
+    prior = _PRIOR / max(columns, 4)
+    penalties = evidence_penalties(sample, gram, targets[some], terms.kinds, terms.groups, prior)
+    if gram is not None:
+        gram *= len(design) / len(sample)
+    weights, intercepts = _maximise(design, gram, targets, penalties)
+    return Regression(terms, weights, intercepts - centre @ weights)
 
 
 def evidence_penalties(
@@ -122,7 +125,7 @@ def _maximise(
 
     def loss(point: Floats) -> tuple[float, Floats]:
         weights, intercepts = unpacked(point)
-        fitted = _probabilities(design @ weights.astype(np.float32) + intercepts)
+        fitted = from_log_odds(design @ weights.astype(np.float32) + intercepts)
         errors, pulls = fitted[:, -outputs:] - targets, penalties[:, None] * weights
         slopes = root.T @ (design.T @ errors.astype(np.float32) + pulls)
         surprise = -np.log(fitted[np.arange(len(labels)), labels] + 1e-300).sum()
@@ -140,9 +143,3 @@ def _inverse_root(matrix: Floats) -> Floats:
     """R with RRᵀ = matrix⁻¹, for a positive definite matrix."""
     root: Floats = scipy.linalg.lapack.dtrtri(np.linalg.cholesky(matrix).T)[0]
     return root
-
-
-def _probabilities(log_odds: Floats) -> Floats:
-    if log_odds.shape[1] > 1:
-        return softmax(log_odds)
-    return np.hstack([scipy.special.expit(-log_odds), scipy.special.expit(log_odds)])

@@ -56,12 +56,20 @@ def _are_numbered(several: list[list[str]]) -> bool:
     return ascend and len({own[-1] for own in numbers}) > 1 and len(used) >= 0.75 * max(used)
 
 
-def one_for_each_choice(column: Column) -> list[Column]:
-    """A 0/1 column for each of the commonest choices. It is missing where the cell is."""
-    lists = choices_in([label.casefold() for label in column.level_names()])
+def commonest_choices(column: Column) -> tuple[str, ...]:
     rows: Counter[str] = Counter()
-    for own, count in zip(lists, np.bincount(column.codes(), minlength=len(lists)), strict=False):
+    for own, count in zip(_lists(column), np.bincount(column.codes()), strict=False):
         rows.update(dict.fromkeys(own, int(count)))
+    return tuple(sorted(dict(rows.most_common(_MOST_CHOICES))))
+
+
+def _lists(column: Column) -> list[list[str]]:
+    return choices_in([label.casefold() for label in column.level_names()])
+
+
+def one_for_each_choice(column: Column, choices: Sequence[str]) -> list[Column]:
+    """A 0/1 column for each choice, which is missing where the cell is; or else the column."""
+    lists = _lists(column) if choices else []
     return [
         replace(
             column,
@@ -71,5 +79,5 @@ def one_for_each_choice(column: Column) -> list[Column]:
             labels=None,
             distinct=2,
         )
-        for choice in sorted(dict(rows.most_common(_MOST_CHOICES)))
+        for choice in choices
     ] or [column]

@@ -33,17 +33,24 @@ class Totals:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`truth` is (rows,), and `probabilities` (rows, classes)."""
+    """`truth` is (rows,), and `probabilities` (rows, classes).
+
+    Unless a threshold has `called` the classes, each row is given its likeliest one.
+    """
 
     truth: Ints
     probabilities: Floats
     scored: tuple[int, ...]
     positive: int
+    called: Ints | None = None
+
+    @property
+    def judged(self) -> tuple[int, ...]:
+        return (self.positive,) if self.probabilities.shape[1] == 2 else self.scored
 
     @cached_property
     def predicted(self) -> Ints:
-        classes: Ints = self.probabilities.argmax(axis=1)
-        return classes
+        return self.probabilities.argmax(axis=1) if self.called is None else self.called
 
     @cached_property
     def totals(self) -> Totals:
@@ -56,11 +63,19 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """`value` is NaN where it is 0/0. `trials` is its denominator, if it is a plain proportion."""
+    """`value` is NaN where it is 0/0. `trials` is its denominator, if it is a plain proportion.
+
+    `least_spread` is the influence values' standard deviation by theory, which few rows understate.
+    """
 
     value: float
     trials: float | None
     influence: Callable[[], Floats]
+    least_spread: float = 0
+
+
+def mean_of(values: Floats) -> Measured:
+    return Measured(float(values.mean()), None, lambda: values - values.mean())
 
 
 # A proportion's hits and trials, or a value and None. Each is (...), like the totals' first axes.

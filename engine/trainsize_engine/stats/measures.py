@@ -7,10 +7,12 @@ such a measure is the mean over the classes for which it is defined.
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats
+from trainsize_engine.stats import probability_measures
 from trainsize_engine.stats.influence import Measured, Predictions, Ratio, Totals, by_delta_method
 
 
@@ -36,6 +38,8 @@ class Measure:
     is_percentage: bool = True
     needs_classes: bool = True
     needs_ranks: bool = False
+    needs_probabilities: bool = False
+    is_slow: bool = False
     plainly: str = ""
 
 
@@ -133,9 +137,8 @@ def auc(predictions: Predictions) -> Measured:
     The influence values are the placements of DeLong, DeLong and Clarke-Pearson (1988).
     """
     truth, probabilities = predictions.truth, predictions.probabilities
-    judged = (predictions.positive,) if probabilities.shape[1] == 2 else predictions.scored
     areas: dict[int, float] = {}
-    for label in judged:
+    for label in predictions.judged:
         scores, is_own = probabilities[:, label], truth == label
         if is_own.any() and not is_own.all():
             areas[label] = _placements(np.sort(scores[is_own]), np.sort(scores[~is_own])).mean()
@@ -158,6 +161,10 @@ def _placements(values: Floats, others: Floats) -> Floats:
     below = np.searchsorted(others, values) + np.searchsorted(others, values, side="right")
     return below / (2 * len(others))
 
+
+_of_calibration = partial(
+    Measure, low=-np.inf, high=np.inf, is_percentage=False, needs_probabilities=True, is_slow=True
+)
 
 # The keys are those of the command line's JSON.
 MEASURES = {
@@ -221,6 +228,34 @@ MEASURES = {
         is_percentage=False,
         needs_ranks=True,
         plainly="Ranking quality (AUC)",
+    ),
+    "average_precision": Measure(
+        "Average precision",
+        "Precision over all thresholds; guessing gets the share of {0}",
+        probability_measures.average_precision,
+        is_percentage=False,
+        needs_ranks=True,
+        is_slow=True,
+    ),
+    "brier": Measure(
+        "Brier score",
+        "Squared error of the probabilities; 0 is perfect",
+        probability_measures.brier,
+        high=2,
+        higher_is_better=False,
+        is_percentage=False,
+        needs_probabilities=True,
+        is_slow=True,
+    ),
+    "calibration_slope": _of_calibration(
+        "Calibration slope",
+        "1 is ideal; below it, probabilities are too extreme",
+        probability_measures.calibration_slope,
+    ),
+    "calibration_intercept": _of_calibration(
+        "Calibration intercept",
+        "0 is ideal; below it, probabilities of {0} are too high",
+        probability_measures.calibration_intercept,
     ),
 }
 METRIC_CHOICES = {metric: MEASURES[metric].plainly or MEASURES[metric].label for metric in Metric}

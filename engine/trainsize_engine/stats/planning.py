@@ -101,3 +101,38 @@ def thompson(alpha: float) -> tuple[float, int]:
     return max(
         (normal_quantile(1 - alpha / (2 * m)) ** 2 * (m - 1) / m**2, m) for m in range(2, 30)
     )
+
+
+def rows_for_observed_over_expected(prevalence: float, width: float, confidence: float) -> float:
+    """(1 − φ) / (φ s²), where s is the error of ln(O/E) at which its interval about 1 is so wide.
+
+    This and the next two are from Riley and others, Statistics in Medicine 40 (2021).
+    """
+    error = math.asinh(width / 2) / normal_quantile((1 + confidence) / 2)
+    return (1 - prevalence) / (prevalence * error**2)
+
+
+def rows_for_slope(auc: float, prevalence: float, width: float, confidence: float) -> float:
+    """I₀₀ / (s² (I₀₀ I₁₁ − I₀₁²)), with the information I of one row about intercept and slope.
+
+    The log-odds are taken as calibrated, and as normal in both classes with the variance
+    v = 2 Φ⁻¹(AUC)². Their means are then logit φ ∓ v/2.
+    """
+    spread, z = math.sqrt(2) * normal_quantile(auc), np.linspace(-8, 8, 801)
+    means = scipy.special.logit(prevalence) + np.array([[-0.5], [0.5]]) * spread**2
+    scores = means + spread * z
+    weights = np.array([[1 - prevalence], [prevalence]]) * scipy.special.softmax(-z * z / 2)
+    weights *= scipy.special.expit(scores) * scipy.special.expit(-scores)
+    information = np.sum(weights * (scores - np.average(scores, weights=weights)) ** 2)
+    return float((2 * normal_quantile((1 + confidence) / 2) / width) ** 2 / information)
+
+
+def rows_for_auc(auc: float, prevalence: float, width: float, confidence: float) -> float:
+    """The n at which s² = C(1 − C)(1 + (n/2 − 1)k) / (n² φ(1 − φ)), Newcombe's variance.
+
+    There k = (1 − C)/(2 − C) + C/(1 + C).
+    """
+    error = width / (2 * normal_quantile((1 + confidence) / 2))
+    k = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    a = error**2 * prevalence * (1 - prevalence) / (auc * (1 - auc))
+    return (k / 2 + math.sqrt(k * k / 4 + 4 * a * (1 - k))) / (2 * a)

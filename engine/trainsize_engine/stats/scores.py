@@ -28,8 +28,10 @@ class Scorer:
     scored: tuple[int, ...]
     positive: int
 
-    def predictions(self, truth: Ints, probabilities: Floats) -> Predictions:
-        return Predictions(truth, probabilities, self.scored, self.positive)
+    def predictions(
+        self, truth: Ints, probabilities: Floats, called: Ints | None = None
+    ) -> Predictions:
+        return Predictions(truth, probabilities, self.scored, self.positive, called)
 
     def __call__(self, truth: Ints, probabilities: Floats) -> float:
         return MEASURES[self.metric].of(self.predictions(truth, probabilities)).value

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from datetime import datetime
+from inspect import isabstract
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
@@ -17,7 +18,7 @@ from cattrs import Converter
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from trainsize_engine.cards.card import Cell, Number
-from trainsize_engine.core.stored import stored_names
+from trainsize_engine.core.stored import stored_names, tagged_kinds
 
 # A key that this version does not know would be lost on saving, so it makes its part unreadable.
 converter = Converter(forbid_extra_keys=True, detailed_validation=False)
@@ -77,6 +78,15 @@ def _to_numpy(tree: Any, kind: Any) -> Any:
     return array
 
 
+def _from_tagged(value: Any) -> Any:
+    return {"is": value._stored_tag} | converter.unstructure(value)
+
+
+def _to_tagged(tree: Any, base: Any) -> Any:
+    own = {key: item for key, item in tree.items() if key != "is"}
+    return converter.structure(own, tagged_kinds(base)[tree["is"]])
+
+
 converter.register_structure_hook_factory(_is_record, _with_stored_names(make_dict_structure_fn))
 converter.register_unstructure_hook_factory(
     _is_record, _with_stored_names(make_dict_unstructure_fn)
@@ -91,6 +101,7 @@ converter.register_structure_hook(
 )
 for _check, _write, _read in (
     (_is_one_of(np.ndarray), _from_numpy, _to_numpy),
+    (isabstract, _from_tagged, _to_tagged),
     (_is_one_of(pa.Array, pa.ChunkedArray), _from_arrow, _to_arrow),
 ):
     converter.register_unstructure_hook_func(_check, _write)

@@ -1,25 +1,32 @@
 """How good is a classifier, and which is better?"""
 
 from trainsize_engine.dataset.dataset import Dataset
-from trainsize_engine.questions.comparison.both_answers import compare, other_scores
-from trainsize_engine.questions.comparison.cards import evaluation_cards, other_score_sentences
+from trainsize_engine.questions.comparison.both_answers import other_scores
+from trainsize_engine.questions.comparison.cards import evaluation_cards
 from trainsize_engine.questions.comparison.choice import VALID_TESTS, check_test, metric_for
+from trainsize_engine.questions.comparison.comparing import compare
 from trainsize_engine.questions.comparison.evaluation import Evaluation, OtherScore, Predicted
+from trainsize_engine.questions.comparison.headline import other_score_sentences
+from trainsize_engine.questions.comparison.matrix_cards import cell_rows, matrix_card
 from trainsize_engine.questions.comparison.model_cards import (
     bound_headers,
     bounds,
-    can_move_threshold,
-    cell_predictions,
-    matrix_card,
 )
 from trainsize_engine.questions.comparison.naming import labels
+from trainsize_engine.questions.comparison.predicting import (
+    NewPredictions,
+    predict_file,
+    predictions_card,
+    predictions_summary,
+    usual_model,
+)
 from trainsize_engine.questions.comparison.ranking import Ranking, rank_table
 from trainsize_engine.questions.comparison.ranking_cards import (
     Contest,
     contest_cards,
     verdict_words,
 )
-from trainsize_engine.questions.comparison.run import plan_for, split_seconds
+from trainsize_engine.questions.comparison.setting_up import plan_for, split_seconds
 from trainsize_engine.questions.comparison.settings import (
     ComparisonSettings,
     Design,
@@ -27,6 +34,7 @@ from trainsize_engine.questions.comparison.settings import (
     Test,
     named_tests,
 )
+from trainsize_engine.questions.comparison.subgroups import Subgroups, by_setting
 from trainsize_engine.questions.comparison.summary import evaluation_summary, ranking_summary
 from trainsize_engine.questions.question import Question
 
@@ -36,14 +44,16 @@ __all__ = [
     "Design",
     "Evaluation",
     "Inference",
+    "NewPredictions",
     "OtherScore",
     "Predicted",
     "Ranking",
+    "Subgroups",
     "Test",
     "bound_headers",
     "bounds",
-    "can_move_threshold",
-    "cell_predictions",
+    "by_setting",
+    "cell_rows",
     "check_test",
     "contest_cards",
     "evaluation_cards",
@@ -54,8 +64,12 @@ __all__ = [
     "named_tests",
     "other_score_sentences",
     "other_scores",
+    "predict_file",
+    "predictions_card",
+    "predictions_summary",
     "rank_table",
     "ranking_summary",
+    "usual_model",
     "verdict_words",
 ]
 
@@ -83,6 +97,6 @@ QUESTIONS = (
         title="I have a data set",
         button="Which classifier is better?",
         introduction="TrainSize trains the ticked models, tests them on rows that they never saw, "
-        "and picks the right statistical test.",
+        "and says which to use. It can then predict new rows.",
     ),
 )

@@ -16,19 +16,20 @@ from trainsize_engine.stats.measures import Metric
 _OTHER_ANSWERS = (("strong", "without", Role.IGNORED), ("time", "with", Role.FEATURE))
 
 
-def compare(
-    dataset: Dataset, settings: ComparisonSettings, workers: Workers, earlier: Evaluation | None
+def with_other_scores(
+    dataset: Dataset, result: Evaluation, model: str, workers: Workers, earlier: Evaluation | None
 ) -> Job[Evaluation]:
-    """An evaluation, with the other scores of its best model."""
-    others = _other_datasets(dataset)
-    share = len(settings.models) / (len(settings.models) + len(others))
-    result = yield from part(evaluate(dataset, settings, workers, earlier), 0, share)
-    best = max(result.models, key=result.score)
-    alone = tuple(entry for entry in settings.models if entry.key == best)
-    job = _scores(
-        others, replace(settings, models=alone), result.scorer.metric, result.score(best), workers
-    )
-    return replace(result, other_scores=(yield from part(job, share, 1)))
+    assert result.settings is not None
+    others, metric, usual = _other_datasets(dataset), result.scorer.metric, result.score(model)
+    known = earlier.other_scores if earlier and result.is_trained_like(earlier) else ()
+    if [(s.topic, s.columns, s.metric, s.usual) for s in known] != [
+        (topic, names, metric, usual) for topic, names, _ in others
+    ]:
+        alone = tuple(entry for entry in result.settings.models if entry.key == model)
+        known = yield from _scores(
+            others, replace(result.settings, models=alone), metric, usual, workers
+        )
+    return replace(result, other_scores=known)
 
 
 def other_scores(
@@ -40,10 +41,7 @@ def other_scores(
     others += [("later", (dataset.ordered_by,), dataset)] if dataset.ordered_by else []
     if not others:
         return ()
-    settings = ComparisonSettings(
-        (Entry(model),),
-        metric,
-    )
+    settings = ComparisonSettings((Entry(model),), metric)
     usual = yield from part(evaluate(shuffled, settings, workers), 0, 0.5, _unseen)
     return (yield from part(_scores(others, settings, metric, usual.score(model), workers), 0.5, 1))
 

@@ -1,26 +1,43 @@
 """The predictions of some models for rows that they did not learn from."""
 
+from collections.abc import Callable
 from dataclasses import field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Doubt
+from trainsize_engine.models.cutoff import Cutoff
+from trainsize_engine.models.kept import Kept
+from trainsize_engine.models.training import called_from
+from trainsize_engine.questions.comparison.cases import Cases
+from trainsize_engine.questions.comparison.effects import Effect
+from trainsize_engine.questions.comparison.equation import Equation
+from trainsize_engine.questions.comparison.importance import Importance
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Design, Inference
 from trainsize_engine.questions.comparison.splits import SplitPlan
+from trainsize_engine.questions.comparison.subgroups import Subgroups
 from trainsize_engine.stats.influence import Measured, Predictions
 from trainsize_engine.stats.measures import MEASURES, Metric
 from trainsize_engine.stats.scores import Scorer
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
-@stored("probabilities ranks calibrated training grid grid_scores unconverged", eq=False)
+
+@stored(
+    "probabilities ranks calibrated training grid grid_scores unconverged called thresholds",
+    eq=False,
+)
 class Predicted:
     """One model's class probabilities, (predictions, classes).
 
     `ranks` is false where only classes were given, and `calibrated` where the values order the
-    rows but are no probabilities. `training` and `grid_scores` have a row for each split.
+    rows but are no probabilities. `training`, `grid_scores` and `thresholds` have a row for each
+    split. `called` has the predicted classes, unless they are the likeliest ones.
     """
 
     probabilities: Floats
@@ -30,6 +47,8 @@ class Predicted:
     grid: tuple[dict[str, float], ...] = ()
     grid_scores: Floats | None = None
     unconverged: tuple[int, ...] = ()  # the splits whose fit stopped short
+    called: Ints | None = None
+    thresholds: Floats | None = None
 
 
 @stored("topic columns metric usual other")
@@ -49,7 +68,10 @@ class OtherScore:
 
 @stored("model threshold as_percent")
 class View:
-    """Which confusion matrix is shown, and how. It does not bear on the verdict."""
+    """Which confusion matrix is shown, and how. It does not bear on the verdict.
+
+    Only studies saved by TrainSize 0.1 and 0.2 have a `threshold` here.
+    """
 
     model: str | None = None
     threshold: float | None = None
@@ -59,6 +81,7 @@ class View:
 @stored(
     "inference classes scorer truth rows models splits units has_subjects plan test_over_train",
     "test_file failures notes complete view settings doubts other_scores",
+    "cutoff subgroups cases kept importance effects equation pending target",
     eq=False,
 )
 class Evaluation:
@@ -66,7 +89,8 @@ class Evaluation:
 
     `rows` points into the table, or into the test file with the checksum `test_file`. Where
     only right and wrong were counted there are no `classes`, and where the models were trained
-    elsewhere no `settings`.
+    elsewhere no `settings`. It is `complete` once all predictions are in; the slower findings
+    may then still be `pending`.
     """
 
     inference: Inference
@@ -88,6 +112,27 @@ class Evaluation:
     settings: ComparisonSettings | None = None
     doubts: tuple[Doubt, ...] = ()  # about how given predictions were read
     other_scores: tuple[OtherScore, ...] = ()
+    cutoff: Cutoff = field(default_factory=Cutoff)
+    subgroups: Subgroups | None = None
+    cases: Cases | None = None
+    kept: Kept | None = None
+    importance: Importance | None = None
+    effects: tuple[Effect, ...] = ()
+    equation: Equation | None = None
+    pending: bool = False
+    target: str = ""
+
+    @property
+    def is_settled(self) -> bool:
+        return self.complete and not self.pending
+
+    def is_trained_like(self, other: "Evaluation") -> bool:
+        """Whether, on one data set, a model of both makes the same predictions in both."""
+        ours, theirs = (
+            each.settings and (each.settings.splitting, each.settings.preparation, each.cutoff)
+            for each in (self, other)
+        )
+        return ours == theirs and self.test_file == other.test_file
 
     @property
     def design(self) -> Design:
@@ -107,13 +152,14 @@ class Evaluation:
         return self.tested_rows / len(np.unique(self.groups))
 
     def measured(self, model: str, measure: str) -> Measured:
-        """Cards ask for the same measures many times, so values and influences are kept."""
-        if (model, measure) not in self._measured:
+        """Cards ask for the same scores many times, so their values and influences are kept."""
+        if (model, measure) not in self.worked_out:
             found = MEASURES[measure].of(self.predictions[model])
-            is_reused = measure in (self.scorer.metric, "auc")
-            kept = replace(found, influence=cache(found.influence)) if is_reused else found
-            self._measured[model, measure] = kept
-        return self._measured[model, measure]
+            if measure not in list(Metric):
+                return found
+            self.worked_out[model, measure] = replace(found, influence=cache(found.influence))
+        known: Measured = self.worked_out[model, measure]
+        return known
 
     def score(self, model: str) -> float:
         return self.measured(model, self.scorer.metric).value
@@ -122,15 +168,60 @@ class Evaluation:
         own, positive = self.predictions[model], self.scorer.positive
         if threshold is None or len(self.classes) != 2:
             return own.predicted
-        return np.where(own.probabilities[:, positive] >= threshold, positive, 1 - positive)
+        return called_from(own.probabilities, positive, threshold)
+
+    def threshold(self, model: str) -> float | None:
+        """That of the model trained on all rows, or else the splits' median."""
+        own = self.models[model]
+        if len(self.classes) != 2 or not own.ranks:
+            return None
+        if self.kept and model in self.kept.models and own.thresholds is not None:
+            return self.kept.models[model].threshold
+        return 0.5 if own.thresholds is None else float(np.median(own.thresholds))
+
+    def among(self, chosen: Flags) -> "Evaluation":
+        """Some of the predictions, to be measured on their own."""
+
+        def part(values: Ints | None) -> Ints | None:
+            return None if values is None else values[chosen]
+
+        models = {
+            name: replace(own, probabilities=own.probabilities[chosen], called=part(own.called))
+            for name, own in self.models.items()
+        }
+        return replace(
+            self,
+            truth=self.truth[chosen],
+            rows=part(self.rows),
+            splits=part(self.splits),
+            groups=part(self.groups),
+            models=models,
+            subgroups=None,
+        )
 
     @cached_property
     def predictions(self) -> dict[str, Predictions]:
         return {
-            name: self.scorer.predictions(self.truth, model.probabilities)
+            name: self.scorer.predictions(self.truth, model.probabilities, model.called)
             for name, model in self.models.items()
         }
 
     @cached_property
-    def _measured(self) -> dict[tuple[str, str], Measured]:
+    def worked_out(self) -> dict[object, Any]:
         return {}
+
+
+def per_evaluation(
+    work: Callable[Concatenate[Evaluation, P], T],
+) -> Callable[Concatenate[Evaluation, P], T]:
+    """The cards and the JSON ask for the same things, so each is worked out once."""
+
+    @wraps(work)
+    def once(evaluation: Evaluation, /, *arguments: P.args, **named: P.kwargs) -> T:
+        known, key = evaluation.worked_out, (work, *arguments, *named.items())
+        if key not in known:
+            known[key] = work(evaluation, *arguments, **named)
+        found: T = known[key]
+        return found
+
+    return once

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from trainsize_engine.core.arrays import Flags, Floats
-from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.evaluation import Evaluation, per_evaluation
 from trainsize_engine.questions.comparison.ranking import Pair, Ranking, rank, rank_table
 from trainsize_engine.questions.comparison.settings import Design, Test
 from trainsize_engine.stats.influence import group_deviations, stratified_error
@@ -25,15 +25,8 @@ def judge_models(evaluation: Evaluation) -> Ranking | None:
     if len(scores) < 2 or not evaluation.complete or any(map(math.isnan, scores.values())):
         return None
     if evaluation.design is Design.INDEPENDENT:
-        assert splits is not None
-        table = [
-            [
-                scorer(evaluation.truth[rows], m.probabilities[rows])
-                for m in evaluation.models.values()
-            ]
-            for rows in (splits == block for block in np.unique(splits))
-        ]
-        return rank_table(list(scores), sign * np.array(table), inference, inference.within)
+        table = sign * split_scores(evaluation)
+        return rank_table(list(scores), table, inference, inference.within)
     overall = []
     if evaluation.design is Design.OVERLAPPING:
         if splits is None or splits[0] == splits[-1]:
@@ -41,6 +34,14 @@ def judge_models(evaluation: Evaluation) -> Ranking | None:
     elif len(scores) > 2 and scorer.metric is Metric.ACCURACY and not evaluation.has_subjects:
         overall = [cochran_q(np.column_stack([correct(evaluation, name) for name in scores]))]
     return rank(scores, partial(_pair, evaluation), overall, inference, inference.within)
+
+
+@per_evaluation
+def split_scores(evaluation: Evaluation) -> Floats:
+    """Shape (splits, models)."""
+    assert evaluation.splits is not None
+    parts = (evaluation.among(evaluation.splits == at) for at in np.unique(evaluation.splits))
+    return np.array([[*map(part.score, evaluation.models)] for part in parts])
 
 
 def correct(evaluation: Evaluation, model: str) -> Flags:

@@ -16,7 +16,7 @@ from trainsize_engine.questions.comparison.settings import Inference, Test
 from trainsize_engine.stats.score_tables import bonferroni_dunn_q, nemenyi_q, rank_error
 from trainsize_engine.stats.significance import Significance
 
-_MOST_PAIRS_DRAWN = 15
+_MOST_PAIRS_DRAWN, _MOST_SENTENCES = 15, 5
 
 
 @dataclass(frozen=True)
@@ -59,30 +59,10 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     ranking, pair = contest.ranking, contest.ranking.closest
     first, second = contest.label(pair.first), contest.in_sentence(pair.second)
     gap, interval = contest.amount(pair.difference.value), contest.interval(pair)
-    p = (
-        f"p {p_cell(pair.corrected_p)}"
-        if pair.corrected_p < 0.001
-        else f"p = {p_cell(pair.corrected_p)}"
-    )
+    p = _p_text(pair.corrected_p)
     if len(ranking.pairs) > 1:
         p += f" after allowing for {len(ranking.pairs)} comparisons"
-    beaten = [
-        contest.in_sentence(other.second)
-        for other in ranking.pairs
-        if other.first == ranking.leader and other.outcome is Outcome.BETTER and other is not pair
-    ]
-    verb = "also beat" if pair.outcome is Outcome.BETTER else "beat"
-    also = [f"{contest.label(ranking.leader)} {verb} {words.listed(beaten, 9)}."] if beaten else []
-    if undecided := [
-        contest.in_sentence(other.second)
-        for other in ranking.pairs
-        if other.first == ranking.leader
-        and other.outcome is Outcome.NOT_ENOUGH_EVIDENCE
-        and other is not pair
-    ]:
-        also.append(
-            f"{contest.label(ranking.leader)} may or may not beat {words.listed(undecided, 9)}."
-        )
+    also = _also_shown(contest)
     if pair.outcome is Outcome.BETTER:
         sentences = [f"Judged by {contest.score_name}; {p}.", *also]
         if ranking.margin and pair.interval[1] < ranking.margin:
@@ -103,7 +83,7 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
             f"That lies within your margin of {margin}.",
             *also,
         ]
-    sentences = [lead, "That does not mean that they are the same.", *also]
+    sentences = [lead, "That does not mean that they are the same."]
     if pair.is_identical:
         sentences.insert(0, f"They never disagree on these {pair.cases:,} {contest.cases}.")
     needed = pair.cases_to_decide(contest.inference, ranking.margin)
@@ -112,13 +92,47 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     elif math.isfinite(needed):
         sentences.append(
             f"Roughly {words.round_up(needed):,} {contest.cases}"
-            f"{in_subjects(needed, contest.cases_per_subject)} would decide it, if the "
+            f"{in_subjects(needed, contest.cases_per_subject)} would decide between these two, if "
+            "the "
             f"difference holds; there are {pair.cases:,}."
         )
     return (
         f"Not enough evidence to choose between {contest.in_sentence(pair.first)} and {second}",
-        sentences,
+        [*sentences, *also],
     )
+
+
+def _also_shown(contest: Contest) -> list[str]:
+    """The other pairs that differ, the leader's open ones, and the test of all models at once."""
+    ranking, sentences = contest.ranking, []
+    others = [pair for pair in ranking.pairs if pair is not ranking.closest]
+    for name in ranking.scores:
+        own = [pair for pair in others if pair.first == name]
+        if beaten := [contest.in_sentence(p.second) for p in own if p.outcome is Outcome.BETTER]:
+            again = name == ranking.leader and ranking.outcome is Outcome.BETTER
+            sentences.append(
+                f"{contest.label(name)} {'also beat' if again else 'beat'} "
+                f"{words.listed(beaten, 9)}."
+            )
+        undecided = [
+            contest.in_sentence(p.second) for p in own if p.outcome is Outcome.NOT_ENOUGH_EVIDENCE
+        ]
+        if undecided and name == ranking.leader:
+            sentences.append(
+                f"{contest.label(name)} may or may not beat {words.listed(undecided, 9)}."
+            )
+    sentences = sentences[:_MOST_SENTENCES]
+    for test in ranking.overall[:1] if ranking.outcome is not Outcome.BETTER else ():
+        name = "Friedman's test" if test.test == "iman-davenport" else TESTS[test.test].name
+        shown = (
+            "the models do differ" if test.p < contest.inference.alpha else "no difference is shown"
+        )
+        sentences.append(f"Taken all together, {shown} ({name}, {_p_text(test.p)}).")
+    return sentences
+
+
+def _p_text(p: float) -> str:
+    return f"p {'' if p < 0.001 else '= '}{p_cell(p)}"
 
 
 def contest_cards(contest: Contest) -> list[Card]:
@@ -139,7 +153,7 @@ def _differences_card(contest: Contest) -> Card:
         )
         series += [
             Series(f"{name}, interval", ends, np.full(2, place), colour, named=False),
-            Series(_VERDICTS[pair.outcome], middle, np.full(1, place), colour, Style.DOTS),
+            Series(_OF_THE_RIVAL[pair.outcome], middle, np.full(1, place), colour, Style.DOTS),
         ]
     marks = [Mark(0, "tie", INK)]
     if ranking.margin:
@@ -183,6 +197,7 @@ _VERDICTS = {
     Outcome.EQUIVALENT: "equivalent",
     Outcome.NOT_ENOUGH_EVIDENCE: "undecided",
 }
+_OF_THE_RIVAL = _VERDICTS | {Outcome.BETTER: "beaten"}
 
 
 def _tests_card(contest: Contest) -> Card:

@@ -16,10 +16,12 @@ from trainsize_engine.core.errors import require
 from trainsize_engine.core.notation import PERCENT
 from trainsize_engine.core.settings import group, setting
 from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.models.cutoff import Cutoff
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Preparation
 from trainsize_engine.models.registry import DEFAULT_MODELS
+from trainsize_engine.questions.comparison.subgroups import by_setting
 from trainsize_engine.questions.question import metric_setting
 from trainsize_engine.reading.table import Column, Kind
 from trainsize_engine.stats.intervals import INFERENCE, INTERVAL_NAMES, IntervalMethod, Level
@@ -201,6 +203,8 @@ class ComparisonSettings:
     preparation: Preparation = group("preparation", Preparation)
     splitting: Splitting = group("splitting", Splitting)
     inference: Inference = group("inference", Inference)
+    cutoff: Cutoff = group("cutoff", Cutoff)
+    by: str | None = by_setting()
 
     def __post_init__(self) -> None:
         require(1 <= len(self.models) <= 20, "Choose 1 to 20 models.", "models")

@@ -1,15 +1,20 @@
 """A comparison as JSON."""
 
-from dataclasses import asdict
+import numpy as np
 
 from trainsize_engine.cards.statistical_tests import TESTS, named_details
+from trainsize_engine.questions.comparison.cards import validation_plan
+from trainsize_engine.questions.comparison.case_cards import subgroup_parts
+from trainsize_engine.questions.comparison.column_cards import drop_bounds
+from trainsize_engine.questions.comparison.equation import Equation
 from trainsize_engine.questions.comparison.evaluation import Evaluation
-from trainsize_engine.questions.comparison.judging import judge_models
+from trainsize_engine.questions.comparison.matrix_cards import whole_matrix
 from trainsize_engine.questions.comparison.naming import labels
 from trainsize_engine.questions.comparison.ranking import Outcome, Ranking
-from trainsize_engine.questions.comparison.uncertainty import estimates
+from trainsize_engine.questions.comparison.recommendation import recommend
+from trainsize_engine.questions.comparison.uncertainty import Estimate, estimates
+from trainsize_engine.questions.planning import calculate
 from trainsize_engine.questions.question import Summary
-from trainsize_engine.stats.scores import confusion
 from trainsize_engine.stats.significance import Significance
 
 
@@ -17,10 +22,9 @@ def evaluation_summary(evaluation: Evaluation) -> Summary:
     classes, plan, named = evaluation.classes, evaluation.plan, labels(evaluation)
     models = {
         name: {
-            "confusion": confusion(evaluation.truth, evaluation.predicted(name), len(classes))
-            if classes
-            else None,
-            "metrics": {key: asdict(found) for key, found in estimates(evaluation, name).items()},
+            "confusion": whole_matrix(evaluation, name) if classes else None,
+            "metrics": _metrics(evaluation, name),
+            "threshold": evaluation.threshold(name),
             "training_accuracy": None if own.training is None else own.training.mean(),
             "unconverged_fits": len(own.unconverged),
         }
@@ -35,7 +39,64 @@ def evaluation_summary(evaluation: Evaluation) -> Summary:
         "models": models,
         "failures": {named.get(key, key): why for key, why in evaluation.failures.items()},
     }
-    return summary | ranking_summary(judge_models(evaluation)) if len(models) > 1 else summary
+    summary |= _findings(evaluation)
+    return summary | ranking_summary(recommend(evaluation).ranking) if len(models) > 1 else summary
+
+
+def _figures(found: Estimate) -> Summary:
+    return dict(zip(("value", "low", "high"), found.figures, strict=True))
+
+
+def _metrics(evaluation: Evaluation, model: str) -> Summary:
+    return {key: _figures(found) for key, found in estimates(evaluation, model).items()}
+
+
+def _findings(evaluation: Evaluation) -> Summary:
+    advice, found, groups = recommend(evaluation), evaluation.importance, evaluation.subgroups
+    plan = validation_plan(evaluation, advice.model)
+    importance = [
+        {"column": name, "drop": each.drop, "with": [n for n in each.columns[:20] if n != name]}
+        | dict(zip(("low", "high"), drop_bounds(evaluation, each), strict=True))
+        for each in (found.drops if found else ())
+        for name in each.columns
+    ]
+    parts = [
+        {"value": name, "rows": part.tested_rows, "metrics": _metrics(part, advice.model)}
+        for name, part in subgroup_parts(evaluation).items()
+    ]
+    return {
+        "recommended": advice.model,
+        "expected": _figures(advice.expected),
+        "threshold": evaluation.threshold(advice.model),
+        "importance": importance,
+        "importance_metric": found and found.metric,
+        "equation": evaluation.equation and _equation(evaluation.equation, evaluation.classes),
+        "by": groups and {"column": groups.column, "groups": parts},
+        "validation_rows": plan and calculate(plan).rows,
+    }
+
+
+def _equation(equation: Equation, classes: tuple[str, ...]) -> list[Summary]:
+    return [
+        {
+            "class": classes[label],
+            "against": classes[equation.reference],
+            "intercept": equation.intercepts[at],
+            "terms": [
+                {
+                    "column": term.column,
+                    "level": term.level,
+                    "weight": term.weights[at],
+                    "odds_ratio": np.exp(min(term.weights[at], 700)),
+                    "if_missing": term.fill,
+                    "least": term.low,
+                    "most": term.high,
+                }
+                for term in equation.terms
+            ],
+        }
+        for at, label in enumerate(equation.classes)
+    ]
 
 
 def ranking_summary(ranking: Ranking | None) -> Summary:

@@ -1,21 +1,25 @@
 """Score a table's columns of predicted classes or probabilities."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from trainsize_engine.core import words
-from trainsize_engine.core.arrays import Ints, compact
+from trainsize_engine.core.arrays import Ints, compact, stream
 from trainsize_engine.core.errors import require
 from trainsize_engine.dataset import identity
 from trainsize_engine.dataset.classes import scorable
 from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.dataset.predictions import Forecaster, read_models
 from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.models.cutoff import Cutoff
+from trainsize_engine.models.training import called_from
 from trainsize_engine.questions.comparison import (
     Design,
     Evaluation,
     Predicted,
+    Subgroups,
     check_test,
     metric_for,
 )
@@ -26,8 +30,9 @@ from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column
 from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer
+from trainsize_engine.stats.splits import Ring, shuffle_ring
 
-_MOST_MODELS = 30
+_MOST_MODELS, _PARTS = 30, 10
 
 
 def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluation:
@@ -36,6 +41,8 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
     assert target is not None
     others = [c for c in all_but_target(dataset) if dataset.roles[c.name] is not Role.GROUP]
     left_out = {name for name, role in dataset.choices.roles.items() if role is Role.IGNORED}
+    by = dataset.table.column(settings.by) if settings.by else None
+    left_out |= {by.name} if by else set()
     columns = [*map(dataset.table.column, chosen)] or [c for c in others if c.name not in left_out]
     require(
         target not in columns,
@@ -94,6 +101,20 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
     )
     has_subjects = 0 < count < len(rows)
     check_test(settings.inference.test, Design.ONE_SET, has_subjects)
+    if settings.cutoff.asked:
+        settings.cutoff.check_classes(len(names))
+        require(
+            any(model.ranks for model in models.values()),
+            "A threshold needs probabilities or scores, and these columns hold only classes.",
+            settings.cutoff.asked[0],
+        )
+        ring = shuffle_ring(truth, groups, stream(0))
+        models = {
+            name: _with_threshold(own, settings.cutoff, truth, classes.positive, ring)
+            if own.ranks
+            else own
+            for name, own in models.items()
+        }
     return Evaluation(
         settings.inference,
         tuple(names),
@@ -105,7 +126,23 @@ def read_predictions(dataset: Dataset, settings: PredictionsSettings) -> Evaluat
         has_subjects=has_subjects,
         notes=tuple(dict.fromkeys(notes)),
         doubts=tuple(found.doubts),
+        cutoff=settings.cutoff,
+        subgroups=Subgroups.of(by, rows) if by else None,
     )
+
+
+def _with_threshold(
+    own: Predicted, cutoff: Cutoff, truth: Ints, positive: int, ring: Ring
+) -> Predicted:
+    """There are no training rows, so each tenth of the rows gets a threshold from the others."""
+    called, thresholds = np.empty(len(truth), np.int16), []
+    for first, last in pairwise(ring.cuts(min(_PARTS, ring.groups))):
+        held, rest = ring.rows(first, last), ring.rows(last, first + ring.groups)
+        threshold = cutoff.pick(own.probabilities[rest, positive], truth[rest] == positive)
+        assert threshold is not None
+        called[held] = called_from(own.probabilities[held], positive, threshold)
+        thresholds.append(threshold)
+    return replace(own, called=called, thresholds=np.array(thresholds))
 
 
 def _predicted(model: Forecaster, rows: Ints, names: list[str]) -> Predicted:

@@ -9,12 +9,13 @@ from trainsize_engine.questions.planning.calculators import (
     Plan,
     PlanSettings,
     SharesPlan,
+    ValidationPlan,
     calculate,
 )
 from trainsize_engine.questions.planning.cards import plan_cards
 from trainsize_engine.questions.question import AnyQuestion, Question
 
-__all__ = ["ModelPlan", "calculate"]
+__all__ = ["ModelPlan", "ValidationPlan", "calculate", "plan_cards"]
 
 
 def _calculator(name: str, defaults: PlanSettings, part: str, help: str) -> AnyQuestion:
@@ -37,6 +38,12 @@ def _calculator(name: str, defaults: PlanSettings, part: str, help: str) -> AnyQ
 
 QUESTIONS = (
     _calculator("model", ModelPlan(), "Train a yes/no model", "training rows for a yes/no model"),
+    _calculator(
+        "validation",
+        ValidationPlan(),
+        "Validate a yes/no model",
+        "test rows for a validation study",
+    ),
     _calculator("accuracy", AccuracyPlan(), "Measure accuracy", "test rows for a margin on it"),
     _calculator(
         "diagnostic",

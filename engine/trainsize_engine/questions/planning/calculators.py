@@ -35,6 +35,14 @@ def _check_share(settings: object, name: str, title: str, low: float = 0, high: 
     )
 
 
+def _check_auc(auc: float) -> None:
+    require(0.505 <= auc <= 0.995, "The AUC must be above 0.5 and below 1, such as 0.75.", "auc")
+
+
+def _aucs_near(auc: float) -> Floats:
+    return np.linspace(max(auc - 0.1, (0.505 + auc) / 2), min(auc + 0.1, 0.995), 30)
+
+
 @dataclass(frozen=True)
 class AccuracyPlan:
     accuracy: float = setting(
@@ -184,11 +192,7 @@ class ModelPlan:
     def __post_init__(self) -> None:
         require(1 <= self.parameters <= 10**6, "Give 1 to 1,000,000 parameters.", "parameters")
         _check_share(self, "prevalence", "The prevalence")
-        require(
-            0.505 <= self.auc <= 0.995,
-            "The AUC must be above 0.5 and below 1, such as 0.75.",
-            "auc",
-        )
+        _check_auc(self.auc)
         most = 0.95 * planning.most_cox_snell(self.prevalence) if self.cox_snell is not None else 1
         require(
             self.cox_snell is None or 1e-9 < self.cox_snell < most,
@@ -212,11 +216,47 @@ class ModelPlan:
 
     def plausible(self) -> Floats:
         if self.cox_snell is None:
-            return np.linspace(
-                max(self.auc - 0.1, (0.505 + self.auc) / 2), min(self.auc + 0.1, 0.995), 30
-            )
+            return _aucs_near(self.auc)
         most = 0.94 * planning.most_cox_snell(self.prevalence)
         return np.linspace(self.cox_snell / 2 + 1e-9, min(1.5 * self.cox_snell, most), 30)
+
+
+@dataclass(frozen=True)
+class ValidationPlan:
+    prevalence: float = _prevalence()
+    auc: float = setting("auc", 0.75, "Expected AUC", "That of the model to be validated.")
+    auc_width: float = setting("auc_width", 0.1, "Width of the AUC's interval")
+    slope_width: float = setting(
+        "slope_width", 0.2, "Width of the calibration slope's interval", "The slope should be 1."
+    )
+    ratio_width: float = setting(
+        "ratio_width",
+        0.2,
+        "Width of the interval of observed over expected",
+        "Events that occur over those predicted. It should be 1.",
+    )
+    confidence: float = confidence_setting()
+    least_certain: ClassVar = "auc"
+
+    def __post_init__(self) -> None:
+        _check_share(self, "prevalence", "The prevalence")
+        _check_auc(self.auc)
+        for name in ("auc_width", "slope_width", "ratio_width"):
+            require(0.001 <= getattr(self, name) <= 2, "A width must be from 0.001 to 2.", name)
+        check_confidence(self.confidence)
+
+    def needs(self) -> dict[str, float]:
+        auc, share, level = self.auc, self.prevalence, self.confidence
+        return {
+            "AUC": planning.rows_for_auc(auc, share, self.auc_width, level),
+            "Calibration slope": planning.rows_for_slope(auc, share, self.slope_width, level),
+            "Observed over expected": planning.rows_for_observed_over_expected(
+                share, self.ratio_width, level
+            ),
+        }
+
+    def plausible(self) -> Floats:
+        return _aucs_near(self.auc)
 
 
 @dataclass(frozen=True)
@@ -236,7 +276,9 @@ class SharesPlan:
         return np.linspace(max(self.margin / 2, 2e-6), min(2 * self.margin, 0.499), 50)
 
 
-PlanSettings = AccuracyPlan | DiagnosticPlan | DifferencePlan | ModelPlan | SharesPlan
+PlanSettings = (
+    AccuracyPlan | DiagnosticPlan | DifferencePlan | ModelPlan | ValidationPlan | SharesPlan
+)
 Calculator = TypeVar("Calculator", bound=PlanSettings)
 
 

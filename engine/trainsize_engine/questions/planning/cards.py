@@ -18,6 +18,7 @@ from trainsize_engine.questions.planning.calculators import (
     Plan,
     PlanSettings,
     SharesPlan,
+    ValidationPlan,
 )
 from trainsize_engine.stats.planning import RILEY_SHRINKAGE
 
@@ -134,6 +135,17 @@ def _words(plan: Plan[PlanSettings]) -> _Words:
                 "Nagelkerke's R², and the overall risk to within 5 points.",
                 "The criteria are for logistic regression; more flexible models usually need more.",
                 "riley",
+            )
+        case ValidationPlan(prevalence, auc, auc_width, slope_width, ratio_width, confidence):
+            return _Words(
+                "test rows",
+                f"Assuming a prevalence of {_percent(prevalence)} and an AUC of {auc:g}, {rows} "
+                f"independent test rows with about {plan.rows * prevalence:,.0f} events give "
+                f"{_percent(confidence)} confidence intervals no wider than {auc_width:g} for the "
+                f"AUC, {slope_width:g} for the calibration slope and {ratio_width:g} for observed "
+                "over expected events (Riley and others, 2021).",
+                "The model is taken as calibrated, with normal log-odds in each class.",
+                "riley-validation",
             )
         case SharesPlan(margin, confidence):
             return _Words(

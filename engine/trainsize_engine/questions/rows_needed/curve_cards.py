@@ -8,7 +8,7 @@ from trainsize_engine.cards.card import Card, CardTable, Cell, whole
 from trainsize_engine.cards.chart import INK, Axis, Chart, Mark, Series, Style
 from trainsize_engine.cards.scores import NAMES, score_axis, score_cell
 from trainsize_engine.core import words
-from trainsize_engine.models.registry import MODELS
+from trainsize_engine.models.registry import MODELS, preparation_method
 from trainsize_engine.questions.representative_size import rounded_size
 from trainsize_engine.questions.rows_needed.advice import Advice, own_answer
 from trainsize_engine.questions.rows_needed.curves import Curves
@@ -121,7 +121,7 @@ def _method(curves: Curves) -> str:
         f"{curves.sizes[reach - 1]:,} rows and tested on {curves.test_rows:,} other rows, in up "
         f"to {words.count(repeats, 'repeat')} with different samples and test rows (seed "
         f"{settings.seed}). The score is {metric}.",
-        "Imputing, scaling and encoding were learnt from training rows only.",
+        preparation_method(curves.by_model),
     ]
     if curves.subjects:
         sentences.append("All rows of a subject stayed on one side of every split.")

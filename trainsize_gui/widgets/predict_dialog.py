@@ -1,0 +1,124 @@
+"""Apply a comparison's model to a file, look at the outcome, and save it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from trainsize_engine.core.files import check_outputs
+from trainsize_engine.core.jobs import Job
+from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.execution.local import LocalWorkers
+from trainsize_engine.export.rows import save_new_rows
+from trainsize_engine.questions.comparison import (
+    Evaluation,
+    NewPredictions,
+    labels,
+    predict_file,
+    predictions_card,
+    usual_model,
+)
+from trainsize_engine.study.record import AnyRun
+from trainsize_gui.exporting import TABLES, Exporter
+from trainsize_gui.trouble import show_error
+from trainsize_gui.widgets.basics import Banner, button, column, label, row
+from trainsize_gui.widgets.fields import ChoiceField, ask_for_table
+from trainsize_gui.widgets.table_view import CardTableView
+from trainsize_gui.worker import Outcome, Runner
+from trainsize_gui.workspace import Workspace
+
+
+class PredictDialog(QDialog):
+    trained = Signal(object)  # the evaluation, with one more model kept
+
+    def __init__(
+        self, parent: QWidget, run: AnyRun, path: Path, workspace: Workspace, exporter: Exporter
+    ) -> None:
+        super().__init__(parent)
+        self._evaluation: Evaluation = run.result
+        self._dataset = workspace.dataset if run.is_on(workspace.dataset) else None
+        self._path, self._exporter = path, exporter
+        self.predictions: NewPredictions | None = None
+        self.setWindowTitle("Predict new rows")
+        named, usual = labels(self._evaluation), usual_model(self._evaluation)
+        options = {key: named[key] for key in self._evaluation.models}
+        self.model = ChoiceField(options | {usual: f"{named[usual]} (recommended)"})
+        self.model.set_value(usual)
+        self.model.control.setAccessibleName("Model")
+        self.model.setFixedWidth(300)
+        self.model.setVisible(len(options) > 1)
+        self.model.changed.connect(self._start)
+        self.title, self.sentences, self.error = label(style="title"), label(), Banner()
+        self.table = CardTableView()
+        self.save_button = button("Save all rows with their predictions…", self._save)
+        self.save_button.setDefault(True)
+        other, close = button("Another file…", self._choose), button("Close", self.reject)
+        buttons = row(self.model, other, None, close, self.save_button)
+        parts = self.error, self.title, self.sentences, self.table, None, buttons
+        self.setLayout(column(*parts, margins=16))
+        self.runner = Runner(self)
+        self.runner.progressed.connect(
+            lambda step: self.title.setText(f"{step.message}… {step.fraction:.0%}")
+        )
+        self.runner.ended.connect(self._on_end)
+        self.finished.connect(self._stop)
+        self._start()
+
+    def _start(self) -> None:
+        self.predictions = None
+        for widget in (self.error, self.sentences, self.table):
+            widget.hide()
+        self.title.setText("Predicting…")
+        self.save_button.setEnabled(False)
+        self.save_button.setToolTip("There are no predictions yet.")
+        asked = self._evaluation, self.model.value(), self._path, self._dataset
+        self.runner.start(partial(_predict, *asked))
+
+    def _choose(self) -> None:
+        if path := ask_for_table(self, "Choose the rows to predict", self._path.parent):
+            self._path = path
+            self._start()
+
+    def _stop(self) -> None:
+        self.runner.drop()
+        self.runner.wait()
+
+    def _on_end(self, outcome: Outcome) -> None:
+        if outcome.error:
+            self.title.clear()
+            show_error(self.error, outcome.error)
+            return
+        self.predictions = new = outcome.result
+        if new.evaluation is not self._evaluation:
+            self._evaluation = new.evaluation
+            self.trained.emit(new.evaluation)
+        card = predictions_card(new)
+        assert card.table is not None
+        self.title.setText(card.title)
+        self.sentences.setText(" ".join(card.sentences[:8]))
+        self.table.show_table(card.table, 11)
+        for widget in (self.sentences, self.table):
+            widget.show()
+        self.save_button.setEnabled(True)
+        self.save_button.setToolTip("")
+
+    def _save(self) -> None:
+        new, source = self.predictions, self._path
+        name = f"{source.stem} predicted"
+        if new and (chosen := self._exporter.ask_where("Save the predictions", name, TABLES)):
+            self._exporter.write(chosen[0], partial(_save, new, chosen[0], source))
+            self.accept()
+
+
+def _predict(
+    evaluation: Evaluation, model: str, path: Path, dataset: Dataset | None
+) -> Job[NewPredictions]:
+    """A model that must be trained first has its own worker, so that no run is disturbed."""
+    with LocalWorkers(1) as workers:
+        return (yield from predict_file(evaluation, model, path, dataset, workers))
+
+
+def _save(new: NewPredictions, path: Path, source: Path) -> Job[None]:
+    check_outputs([path], [source])
+    yield from save_new_rows(new, path)
