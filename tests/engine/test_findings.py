@@ -290,7 +290,7 @@ def test_the_cases_are_described_by_class(compared):
     frame.loc[:29, "age"], frame.loc[0, "sex"] = np.nan, "a name"
     rows = card(compared(frame), "characteristics").table.rows
     low, median, high = frame.loc[frame["ill"] == "yes", "age"].quantile([0.25, 0.5, 0.75])
-    assert rows[0][-1] == f"{median:.3g} ({low:.3g} to {high:.3g})"
+    assert rows[0][-1] == f"{median:.1f} ({low:.1f} to {high:.1f})"
     assert rows[1][1:3] == ("(missing)", "30 (10%)")
     assert "a name" not in str(rows)
 

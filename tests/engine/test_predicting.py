@@ -96,7 +96,9 @@ def test_margins_and_layers_are_scikit_learns(classes):
     )
     margins = np.c_[-margins, margins] if classes == 2 else margins
     assert own.predict_proba(examples.inputs) == pytest.approx(softmax(margins), abs=1e-8)
-    network = MLPClassifier(random_state=0).partial_fit(encoded, examples.labels, classes=range(classes))
+    network = MLPClassifier(random_state=0).partial_fit(
+        encoded, examples.labels, classes=range(classes)
+    )
     layers = Layers(tuple(network.coefs_), tuple(network.intercepts_))
     assert layers.probabilities(encoded) == pytest.approx(network.predict_proba(encoded))
 

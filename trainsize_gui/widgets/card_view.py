@@ -11,7 +11,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QMenu, QWidget
 
 from trainsize_engine.cards.card import Card
-from trainsize_engine.core import words
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.widgets.basics import (
     Actions,
@@ -119,8 +118,10 @@ class CardView(QFrame):
         self._place_table()
 
     def name_details(self, titles: list[str]) -> None:
-        topics = dict.fromkeys(title.partition(":")[0] for title in titles)
-        self.details.heading.setText(menu_text(words.shortened(f"More: {' · '.join(topics)}", 72)))
+        topics = [*dict.fromkeys(title.partition(":")[0] for title in titles)]
+        fitting = [topic for at, topic in enumerate(topics) if len("".join(topics[: at + 1])) < 62]
+        rest = [f"{len(topics) - len(fitting)} more"] if len(topics) > len(fitting) else []
+        self.details.heading.setText(menu_text(f"Details: {' · '.join([*fitting, *rest])}"))
         self.details.heading.setToolTip(tip(", ".join(titles)))
         self.details.setVisible(bool(titles))
 

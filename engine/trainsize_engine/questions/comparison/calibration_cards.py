@@ -55,8 +55,12 @@ def _curve(evaluation: Evaluation, model: str, has_band: bool) -> Series | None:
     repeats = len(is_own) / evaluation.tested_rows
     if min(is_own.sum(), (~is_own).sum()) < _FEWEST_EVENTS * repeats:
         return None
-    low, high = np.quantile(stated, 0.01), np.quantile(stated[is_own], 0.95)
-    at = np.unique(np.linspace(low, max(high, np.quantile(stated, 0.99)), _POINTS))
+    # Beyond the scores that both outcomes reach, the spline would be a guess.
+    low = max(np.quantile(stated, 0.01), stated[is_own].min())
+    high = min(
+        max(np.quantile(stated[is_own], 0.95), np.quantile(stated, 0.99)), stated[~is_own].max()
+    )
+    at = np.unique(np.linspace(low, max(low, high), _POINTS))
     found = calibration_curve(is_own, stated, at)
     is_known = np.isfinite([each.value for each in found])
     found, at = list(compress(found, is_known)), at[is_known]

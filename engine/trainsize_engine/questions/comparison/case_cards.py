@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from trainsize_engine.cards.card import Card, CardTable, Cell, digits, whole
+from trainsize_engine.cards.card import Card, CardTable, Cell, decimal, whole
 from trainsize_engine.cards.chart import Axis, Chart, Mark, Series, Style
 from trainsize_engine.cards.scores import NAMES, in_sentence, score_axis, score_cell
 from trainsize_engine.core import words
@@ -174,8 +174,11 @@ def _described_rows(column: Described, cases: Cases) -> list[tuple[Cell, ...]]:
 
     lines: list[tuple[str, list[str]]] = []
     if column.quartiles is not None:
+        size = np.ptp(column.quartiles[0]) or abs(column.quartiles[0, 1]) or 1
+        is_whole = not np.nan_to_num(column.quartiles % 1).any()
+        places = 0 if is_whole else int(np.clip(2 - np.log10(size) // 1, 0, 12))
         spelt = (
-            date_texts(own.round()) if column.is_date else [str(digits(v)) for v in own]
+            date_texts(own.round()) if column.is_date else [str(decimal(v, places)) for v in own]
             for own in column.quartiles
         )
         lines.append(

@@ -114,8 +114,8 @@ def _effect_card(evaluation: Evaluation, effect: Effect, place: int) -> Card:
     names, lines = [evaluation.classes[at] for at in shown], effect.probabilities[:, shown].T
     own = evaluation.models[evaluation.importance.model]
     what = "probability" if own.calibrated else "score"
-    what = f"Mean {what}" + (f" of {class_name(evaluation, shown[0])}" if len(shown) == 1 else "")
-    chance, x = Axis(what, percent=True, spans=(0,)), effect.values
+    palette = PALETTE if shown[1:] else [colours(evaluation)[evaluation.importance.model]]
+    chance, x = Axis(f"Mean {what}", percent=True, spans=(0,)), effect.values
     x = 1970 + x / 365.2425 if effect.is_date else x
     steps = list(effect.names) or [str(digits(value, 4)) for value in x.tolist()]
     if effect.is_date:
@@ -131,14 +131,14 @@ def _effect_card(evaluation: Evaluation, effect: Effect, place: int) -> Card:
                 Style.DOTS,
                 named=False,
             )
-            for order, (name, line, colour) in enumerate(zip(names, lines, PALETTE, strict=False))
+            for order, (name, line, colour) in enumerate(zip(names, lines, palette, strict=False))
             for at in range(len(steps))
         ]
         if len(shown) > 1:
             series[:: len(steps)] = [replace(each, named=True) for each in series[:: len(steps)]]
         chart = Chart(chance, Axis("", names=effect.names[::-1]), tuple(series))
     else:
-        each = zip(names, lines, PALETTE, strict=False)
+        each = zip(names, lines, palette, strict=False)
         series = [Series(n, x, y, c, Style.JOINED_DOTS, named=len(shown) > 1) for n, y, c in each]
         label = words.shortened(effect.column, 60) + (" (year)" if effect.is_date else "")
         chart = Chart(Axis(label, is_year=effect.is_date), chance, tuple(series))
