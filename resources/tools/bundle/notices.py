@@ -10,7 +10,9 @@ from collections.abc import Iterable
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
-_LICENCE_FILE = re.compile(r"(?i)(^|/)(licen[cs]e|copying|notice|authors)[^/]*$|/licenses/")
+_LICENCE_FILE = re.compile(
+    r"(?i)(^|/)(licen[cs]e|copying|(thirdparty)?notice|authors)[^/]*$|/licenses/"
+)
 _COMMON = Path("/usr/share/common-licenses")
 
 
