@@ -23,7 +23,8 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import save
 
-from trainsize_engine.core.jobs import finish
+from trainsize_engine.core.jobs import finish, single_step
+from trainsize_engine.pretrained import running
 from trainsize_engine.pretrained.catalogue import BY_NAME, CONFIG, TOKENIZER, WEIGHTS, File
 from trainsize_engine.pretrained.store import fetch
 
@@ -43,6 +44,7 @@ def stand_ins(folder, fetched=False):
             "no_proxy": "127.0.0.1",
         }
         stack.enter_context(patch.dict(os.environ, environment))
+        stack.enter_context(patch.object(running, "isolated", single_step))  # it saves a second
         for seed, model in enumerate(BY_NAME.values()):
             contents = tiny_files(model.takes, seed)
             files = []

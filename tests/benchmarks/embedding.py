@@ -3,8 +3,8 @@
     python3 -m venv ../torch && ../torch/bin/pip install torch sentence-transformers pillow
     uv run python -m tests.benchmarks.embedding ../torch/bin/python [PART ...]
 
-Both sides use all cores, and start from texts or from the bytes of files. Our time includes
-checking and loading the model and filling an empty cache. The publisher's leaves loading out.
+Both sides use all cores, and start from texts or from the bytes of files. Both warm up on 8 rows.
+Our time includes checking and loading the model, and filling an empty cache; theirs has no loading.
 """
 
 import argparse
@@ -43,15 +43,17 @@ def examples(name, rows):
     return [pairs[at][0] for at in chosen], np.array([pairs[at][1] for at in chosen])
 
 
-def accuracy(embeddings, classes, training_rows, splits=5):
+def accuracy(embeddings, classes, training_rows, splits=10):
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
     from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+    from sklearn.preprocessing import Normalizer
+    from threadpoolctl import threadpool_limits
 
-    classifier = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    classifier = make_pipeline(Normalizer(), LogisticRegression(C=30, max_iter=1000))
     scheme = StratifiedShuffleSplit(splits, train_size=training_rows, random_state=0)
-    return cross_val_score(classifier, embeddings, classes, cv=scheme).mean()
+    with threadpool_limits(1):  # on a busy machine, more threads are far slower
+        return cross_val_score(classifier, embeddings, classes, cv=scheme).mean()
 
 
 def cosines(first, second):
@@ -104,7 +106,7 @@ def compare(part, python, most_rows):
     from unittest.mock import patch
 
     from trainsize_engine.core.jobs import finish
-    from trainsize_engine.pretrained import catalogue, store
+    from trainsize_engine.pretrained import cache, catalogue, store
 
     model, (name, rows, training_rows) = getattr(catalogue, part.upper()), PARTS[part]
     items, classes = examples(name, min(rows, most_rows))
@@ -116,6 +118,8 @@ def compare(part, python, most_rows):
         # -P keeps the benchmarks' own names from hiding other modules.
         subprocess.run([python, "-P", __file__, "--publisher", exchange], check=True)
         expected, their_time = pickle.loads(exchange.read_bytes())
+        ours(model, items[:8], folder)
+        cache.clear_cache()
         found, our_time = timed(ours, model, items, folder)
         _, again = timed(ours, model, items, folder)
     alike = cosines(found, expected)

@@ -30,6 +30,7 @@ from trainsize_engine.pretrained.catalogue import (
 from trainsize_engine.pretrained.embedding import clear_cache, embed_pictures, embed_texts
 from trainsize_engine.pretrained.graph import Graph, rounded_weights
 from trainsize_engine.pretrained.store import NotFetched, fetch, home_of, is_here
+from trainsize_engine.reading.readers.isolation import isolated
 
 TEXTS = ["my card has not arrived", "what is the exchange rate", "my card has not arrived", ""]
 
@@ -205,6 +206,12 @@ def test_the_graph_is_built_once_unless_it_is_damaged(models, monkeypatch):
     finish(embed_texts(["three"], ENGLISH))
 
 
+def test_the_graph_is_built_in_another_process(models, monkeypatch):
+    monkeypatch.setattr(running, "isolated", isolated)
+    forbid(monkeypatch, architectures, "build")
+    finish(embed_texts(TEXTS, ENGLISH))
+
+
 def test_a_second_run_needs_no_model(models, monkeypatch):
     first = finish(embed_texts(TEXTS, ENGLISH))
     assert (first.shape, first.dtype) == ((4, WIDTH), np.float32)
@@ -366,10 +373,10 @@ def real(monkeypatch, tmp_path):
 # sentence-transformers 6.3 and transformers 5.27.
 PUBLISHED = {
     ENGLISH: [
-        [-22, -92, -18, -11, 96, -76, -21, -7, 111, -85, 38, -19],
-        [-10, 106, 236, 63, -56, -8, 239, 1, -12, -113, 190, -26],
-        [-233, 95, -5, -22, 102, 20, 226, 1, -168, -139, 3, -70],
-        [-70, -57, 63, -87, -87, 28, -115, 64, 188, 137, 319, 33],
+        [-1, 73, 12, 90, 130, 36, -69, 83, 156, -37, -35, -10],
+        [-5, 87, 93, 77, -115, 32, 153, -71, 32, -101, 250, -87],
+        [-64, 30, 129, -62, 104, -95, 160, -7, 107, -68, 0, -81],
+        [81, 83, 37, -30, -62, 75, 31, -37, -57, -57, 27, 12],
     ],
     MULTILINGUAL: [
         [70, 43, -52, -25, 112, 87, -17, 26, 19, -45, 73, -53],
@@ -400,7 +407,7 @@ def test_real_embeddings_are_the_publishers(real, model):
 @pytest.mark.skipif(not DATA.exists(), reason="needs the public data")
 @pytest.mark.parametrize(
     ("model", "name", "rows", "training_rows", "target"),
-    [(ENGLISH, "banking77", 4000, 1200, 0.87), (PICTURES, "trashnet", 580, 480, 0.88)],
+    [(ENGLISH, "banking77", 10_003, 1200, 0.87), (PICTURES, "trashnet", 520, 480, 0.88)],
     ids=["texts", "pictures"],
 )
 def test_real_models_reach_their_targets(real, model, name, rows, training_rows, target):

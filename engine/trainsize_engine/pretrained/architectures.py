@@ -6,6 +6,7 @@ BERT: Devlin, Chang, Lee and Toutanova (2019). DINOv2: Oquab and others (2024).
 import json
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -33,7 +34,7 @@ class _Transformer:
         self.config = json.loads((folder / CONFIG).read_bytes())
         self.width: int = self.config["hidden_size"]
         self.layers = [f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"])]
-        self._file = safe_open(folder / WEIGHTS, "np")
+        self._file: Any = safe_open(folder / WEIGHTS, "np")
         batch = self.graph.add("Shape", _SOURCE, end=1)
         self._batch_shape = self.graph.add("Concat", batch, [-1, self.width], axis=0)
 

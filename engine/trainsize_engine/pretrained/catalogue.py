@@ -43,22 +43,22 @@ class Pretrained:
 
 
 ENGLISH = Pretrained(
-    name="all-MiniLM-L6-v2",
+    name="all-MiniLM-L12-v2",
     label="English sentence model",
-    repo="sentence-transformers/all-MiniLM-L6-v2",
-    revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    repo="sentence-transformers/all-MiniLM-L12-v2",
+    revision="a50ef00143b4d5391434df20ae11632588ac25be",
     licence="Apache-2.0",
     takes="texts",
     width=384,
-    longest=256,
+    longest=128,
     unit_length=True,
     files=(
-        File(CONFIG, 612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
+        File(CONFIG, 615, "bc451f333af67312ba0de5018ef1c9ba663cb18549443e568f0bd35262dc1c48"),
         File(
             TOKENIZER, 466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"
         ),
         File(
-            WEIGHTS, 90_868_376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"
+            WEIGHTS, 133_466_304, "d2d541e5f101695ae495eacd867a8d025ecfe8f9674fb23aa6cf93cdb60a5542"
         ),
     ),
 )

@@ -13,10 +13,12 @@ import numpy as np
 from trainsize_engine.core.arrays import Floats
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.files import write_bytes
+from trainsize_engine.core.jobs import finish
 from trainsize_engine.core.threads import in_threads
 from trainsize_engine.pretrained.catalogue import TOKENIZER, WEIGHTS, Pretrained
 from trainsize_engine.pretrained.store import checked_folder, home_of
 from trainsize_engine.reading.pictures import decode
+from trainsize_engine.reading.readers.isolation import isolated
 
 # Raise it when the graphs or their inputs change, so that nothing older is taken from the cache.
 _RECIPE = 1
@@ -53,7 +55,7 @@ def text_batches(
     folder = checked_folder(model, folder)
     run = runner(_graph(model, folder))
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-    vectors = _word_vectors(folder / WEIGHTS)
+    word_vectors = _word_vectors(folder / WEIGHTS)
     cut = Truncation(model.longest)
 
     def equally_long() -> Iterator[list[tuple[int, list[int]]]]:
@@ -68,7 +70,7 @@ def text_batches(
         yield from waiting.values()
 
     def embed(batch: list[tuple[int, list[int]]]) -> Batch:
-        return [row for row, _ in batch], run(vectors[np.array([tokens for _, tokens in batch])])
+        return [row for row, _ in batch], run(word_vectors([tokens for _, tokens in batch]))
 
     yield from in_threads(embed, equally_long())
 
@@ -85,13 +87,14 @@ def picture_batches(
     yield from in_threads(embed, ((row, read(row)) for row in rows))
 
 
-def _word_vectors(path: Path) -> Floats:
-    """They are most of the weights, so they stay in the file until a text needs them."""
+def _word_vectors(path: Path) -> Callable[[list[list[int]]], Floats]:
+    """They are most of the weights, so each batch takes its own from the file and lets go."""
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         table = header["embeddings.word_embeddings.weight"]
         start = file.tell() + table["data_offsets"][0]
-    return np.memmap(path, "<f4", "r", start, tuple(table["shape"]))
+    shape = tuple(table["shape"])
+    return lambda tokens: np.memmap(path, "<f4", "r", start, shape)[np.array(tokens)]
 
 
 def _pixels(data: bytes, side: int) -> Floats:
@@ -131,10 +134,17 @@ def _graph(model: Pretrained, folder: Path) -> bytes:
     with suppress(OSError), path.open("rb") as file:
         if file.read(32) == seal(graph := file.read()):
             return graph
-    from trainsize_engine.pretrained.architectures import build
-
-    graph = build(model, folder)
+    try:  # importing onnx holds the interpreter for most of a second
+        graph = finish(isolated("model", _build, model, folder))
+    except InputError:  # its sentences are about tables
+        graph = _build(model, folder)
     with suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_bytes(path, seal(graph) + graph)
     return graph
+
+
+def _build(model: Pretrained, folder: Path) -> bytes:
+    from trainsize_engine.pretrained.architectures import build
+
+    return build(model, folder)
