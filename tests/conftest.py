@@ -20,6 +20,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def empty_cache(request, monkeypatch, tmp_path):
+    """No test sees the models or the embeddings of whoever runs it."""
+    if not request.node.get_closest_marker("real_models"):
+        monkeypatch.setenv("TRAINSIZE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def models_hub(tmp_path):
+    from tests.pretrained import stand_ins
+
+    with stand_ins(tmp_path) as hub:
+        yield hub
+
+
 @pytest.fixture(scope="session")
 def workers():
     from trainsize_engine.execution.local import LocalWorkers

@@ -188,3 +188,15 @@ def _tokenizer():
             "vocab": {token: number for number, token in enumerate(tokens)},
         },
     }
+
+
+def picture_folder(folder, each=20, layout="{tint}/{tint}{number}.jpg", first=0):
+    """Pictures of three tints. The layout may also use `subject`, `visit` and `part`."""
+    for at, tint in enumerate(("red", "green", "blue")):
+        for number in range(first, first + each):
+            part = "test" if number % 4 == 0 else "train"
+            about = {"subject": f"P{at}{number // 2:02}", "visit": number % 2, "part": part}
+            path = folder / layout.format(tint=tint, number=number, **about)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            photograph(1000 * at + number, tint=tint).save(path)
+    return folder

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabBar, QWidget
 
+from trainsize_engine.pretrained.embedding import clear_cache
 from trainsize_engine.reading.examples import EXAMPLES
 from trainsize_gui.dialogs import show_about, show_manual, show_preferences
+from trainsize_gui.embedding import EmbeddingBar
 from trainsize_gui.opening import Opener
 from trainsize_gui.studies import Studies
 from trainsize_gui.widgets.basics import menu_text
@@ -15,11 +17,18 @@ from trainsize_gui.workspace import Workspace
 
 
 def add_file_menu(
-    window: QMainWindow, workspace: Workspace, opener: Opener, studies: Studies
+    window: QMainWindow,
+    workspace: Workspace,
+    opener: Opener,
+    studies: Studies,
+    embedding: EmbeddingBar,
 ) -> None:
     keys = QKeySequence.StandardKey
     file = window.menuBar().addMenu("&File")
     file.addAction("&Open…", keys.Open, opener.choose_file)
+    file.addAction(
+        "Open a fol&der of pictures…", QKeySequence("Ctrl+Shift+O"), opener.choose_folder
+    )
     recent = file.addMenu("Open &recent")
     recent.aboutToShow.connect(partial(_fill_recent, recent, workspace, opener))
     examples = file.addMenu("Open an e&xample")
@@ -40,6 +49,9 @@ def add_file_menu(
     workspace.state_changed.connect(refresh)
     refresh()
     file.addSeparator()
+    pretrained = file.addMenu("Pretrained &model")
+    pretrained.addAction("&Offer it for my texts again", embedding.ask_again)
+    pretrained.addAction("&Forget the cached embeddings", clear_cache)
     file.addAction(
         "Pre&ferences…", QKeySequence("Ctrl+,"), partial(show_preferences, window, workspace)
     )

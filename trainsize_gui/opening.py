@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication
 
-from trainsize_engine.reading.examples import Example
+from trainsize_engine.reading.examples import Example, PictureExample
 from trainsize_engine.reading.loading import read_file, read_pasted
 from trainsize_engine.reading.readers.decoding import UnknownEncodingError
 from trainsize_engine.reading.table import ReadOptions
@@ -15,7 +15,7 @@ from trainsize_gui.recovery import discard, is_free, kept_at, recover
 from trainsize_gui.studies import Studies
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner
-from trainsize_gui.widgets.fields import ask_for_table
+from trainsize_gui.widgets.fields import ask_for_folder, ask_for_table
 from trainsize_gui.workspace import Opened, Workspace, fault_of
 
 
@@ -36,6 +36,12 @@ class Opener(QObject):
         if path := ask_for_table(window, "Open a table or a study", folder, f" *{SUFFIX}"):
             self.open(path)
 
+    def choose_folder(self) -> None:
+        if path := ask_for_folder(
+            self._banner.window(), self._workspace.preferences.folder("open")
+        ):
+            self.open(path)
+
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         self._banner.hide()
         self._tried = path
@@ -48,7 +54,7 @@ class Opener(QObject):
         self._banner.hide()
         self._workspace.open_table(partial(read_pasted, QApplication.clipboard().text()))
 
-    def open_example(self, example: Example) -> None:
+    def open_example(self, example: Example | PictureExample) -> None:
         self._banner.hide()
         self._workspace.open_table(example.read)
 

@@ -15,6 +15,7 @@ from trainsize_engine.execution.cluster import sending_notice
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.questions.question import AnyQuestion
 from trainsize_gui import theme
+from trainsize_gui.embedding import EmbeddingBar
 from trainsize_gui.exporting import Exporter
 from trainsize_gui.menus import add_file_menu, add_help_menu, add_view_menu
 from trainsize_gui.opening import Opener, dropped_file
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.studies = Studies(self, self.workspace, self.exporter, self.analyses)
         self.banner = Banner(closable=True)
         self.opener = Opener(self.banner, self.workspace, self.studies)
+        self.embedding = EmbeddingBar(self.workspace)
         self._may_close = False
         self._first_tab = QStackedWidget()
         self._first_tab.addWidget(self.start)
@@ -87,6 +89,7 @@ class Window(QMainWindow):
         page = column(
             frame(top, "topbar"), self._loading_bar, self.opener.offer, self.banner, spacing=0
         )
+        page.addWidget(self.embedding)
         page.addWidget(self._pages, 1)
         page.addWidget(self.cluster_notice)
         self.setCentralWidget(frame(page, "page"))
@@ -95,7 +98,7 @@ class Window(QMainWindow):
         self._on_state()
         self.workspace.use_cluster(preferences.wishes().scheduler)
         self._on_cluster()
-        add_file_menu(self, self.workspace, self.opener, self.studies)
+        add_file_menu(self, self.workspace, self.opener, self.studies, self.embedding)
         add_view_menu(self, self.tabs, self.press_main_button)
         add_help_menu(self, lambda: self.current_tab)
         self.setAcceptDrops(True)
@@ -113,6 +116,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         workspace = self.workspace
         self.start.open_wanted.connect(self.opener.choose_file)
+        self.start.folder_wanted.connect(self.opener.choose_folder)
         self.start.file_chosen.connect(self.opener.open)
         self.start.example_chosen.connect(self.opener.open_example)
         self.dataset_tab.asked.connect(self.answer)

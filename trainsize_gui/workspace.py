@@ -1,7 +1,7 @@
 """What the tabs share: the open data, the runs made on it, and the workers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from trainsize_engine.execution.cluster import ClusterWorkers
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
 from trainsize_engine.reading.loading import read_again
-from trainsize_engine.reading.table import Table
+from trainsize_engine.reading.table import Embedding, Table
 from trainsize_engine.study.record import AnyRun, Study
 from trainsize_gui.preferences import Preferences
 from trainsize_gui.worker import Outcome, Runner
@@ -57,6 +57,7 @@ class Workspace(QObject):
         # How each study file stood when this window last read or wrote it.
         self.stamps: dict[Path, tuple[int, int] | None] = {}
         self.busy_with: str | None = None
+        self.is_embedding = False
         self.changes = self._saved_changes = self.openings = 0
         self.loader = Runner(self)
         self.loader.ended.connect(self._on_loaded)
@@ -144,9 +145,25 @@ class Workspace(QObject):
 
     def update(self, dataset: Dataset) -> None:
         """The same table has changed. Results stay, marked as out of date."""
+        if self.dataset and dataset.table.checksum == self.dataset.table.checksum:
+            table = replace(dataset.table, embeddings=self.dataset.table.embeddings)
+            dataset = replace(dataset, table=table) if table.embeddings else dataset
         self.dataset = dataset
         self.dataset_changed.emit()
         self._note_change()
+
+    def add_embeddings(self, embeddings: tuple[Embedding, ...]) -> None:
+        assert self.dataset is not None
+        self.dataset = replace(
+            self.dataset, table=replace(self.dataset.table, embeddings=embeddings)
+        )
+        self.dataset_changed.emit()
+        self._note_change(self.study_path is not None)
+
+    def set_embedding(self, is_embedding: bool) -> None:
+        if is_embedding != self.is_embedding:
+            self.is_embedding = is_embedding
+            self.busy_changed.emit()
 
     def add_run(self, run: AnyRun, instead_of: AnyRun | None, is_work: bool = True) -> None:
         self.runs = [*(other for other in self.runs if other is not instead_of), run]

@@ -60,14 +60,14 @@ def cosines(first, second):
     return (first * second).sum(1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
 
 
-def ours(model, items, folder=None):
+def ours(model, items):
     from trainsize_engine.core.jobs import finish
     from trainsize_engine.pretrained.embedding import embed_pictures, embed_texts
 
     if model.takes == "texts":
-        return finish(embed_texts(items, model, folder))
+        return finish(embed_texts(items, model))
     checksums = [hashlib.sha256(data).hexdigest() for data in items]
-    return finish(embed_pictures(checksums, items.__getitem__, model, folder))
+    return finish(embed_pictures(checksums, items.__getitem__, model))
 
 
 def publishers(repo, revision, items):
@@ -118,10 +118,11 @@ def compare(part, python, most_rows):
         # -P keeps the benchmarks' own names from hiding other modules.
         subprocess.run([python, "-P", __file__, "--publisher", exchange], check=True)
         expected, their_time = pickle.loads(exchange.read_bytes())
-        ours(model, items[:8], folder)
+        finish(store.adopt(model, folder))
+        ours(model, items[:8])
         cache.clear_cache()
-        found, our_time = timed(ours, model, items, folder)
-        _, again = timed(ours, model, items, folder)
+        found, our_time = timed(ours, model, items)
+        _, again = timed(ours, model, items)
     alike = cosines(found, expected)
     print(
         f"{model.name}, {len(items):,} {model.takes}: {len(items) / our_time:.1f} a second against "

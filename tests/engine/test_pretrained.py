@@ -170,22 +170,25 @@ def test_a_second_download_waits_for_the_first(hub):
 
 def test_embedding_never_downloads(hub):
     assert finish(embed_texts([], ENGLISH)).shape == (0, WIDTH)
-    with pytest.raises(InputError, match="has not been downloaded"):
+    with pytest.raises(InputError, match="is not on this computer"):
         finish(embed_texts(TEXTS, ENGLISH))
     assert not hub.requests
 
 
 def test_a_chosen_folder_is_checked_and_never_changed(hub, tmp_path):
     folder = publishers_folder(ENGLISH, tmp_path / "mine")
-    assert is_here(ENGLISH, folder)
-    finish(embed_texts(TEXTS, ENGLISH, folder))
-    (folder / WEIGHTS).write_bytes((folder / WEIGHTS).read_bytes()[::-1])
+    right = (folder / WEIGHTS).read_bytes()
+    (folder / WEIGHTS).write_bytes(right[::-1])
     with pytest.raises(InputError, match=f"“{WEIGHTS}” is not that of"):
-        finish(embed_texts(["new"], ENGLISH, folder))
+        finish(store.adopt(ENGLISH, folder))
+    assert not is_here(ENGLISH)
+    (folder / WEIGHTS).write_bytes(right)
+    finish(store.adopt(ENGLISH, folder))
     (folder / TOKENIZER).unlink()
-    assert not is_here(ENGLISH, folder)
+    assert np.isfinite(finish(embed_texts(TEXTS, ENGLISH))).all()
+    assert not hub.requests
     with pytest.raises(InputError, match=f"lacks “{TOKENIZER}”"):
-        finish(embed_texts(["new"], ENGLISH, folder))
+        finish(store.adopt(ENGLISH, folder))
     assert len(list(folder.iterdir())) == 2
 
 
@@ -319,7 +322,8 @@ def test_a_damaged_cache_mends_itself(models, monkeypatch, damage):
 def test_a_cache_that_cannot_be_written(hub, tmp_path):
     store.cache_folder().write_text("a file is in the way")
     folder = publishers_folder(ENGLISH, tmp_path / "mine")
-    assert np.isfinite(finish(embed_texts(TEXTS, ENGLISH, folder))).all()
+    with pytest.raises(InputError, match="was not saved"):
+        finish(store.adopt(ENGLISH, folder))
     with pytest.raises(NotFetched, match="cannot be written"):
         finish(fetch(ENGLISH))
 
@@ -364,7 +368,8 @@ def real(monkeypatch, tmp_path):
         finish(fetch(model))
         folder = home_of(model)
         monkeypatch.setenv("TRAINSIZE_CACHE", str(tmp_path))
-        return ours(model, items, folder)
+        finish(store.adopt(model, folder))
+        return ours(model, items)
 
     return embed
 

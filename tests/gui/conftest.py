@@ -29,8 +29,17 @@ class User:
 
     def settle(self):
         window = self.window
-        runners = [window.workspace.loader, *(tab.runner for tab in window.analyses)]
-        self.wait(lambda: not any(r.is_running for r in runners) and not window.exporter.is_busy)
+        runners = [
+            window.workspace.loader,
+            window.embedding.runner,
+            *(tab.runner for tab in window.analyses),
+        ]
+        self.wait(
+            lambda: (
+                not any(r.is_running for r in runners)
+                and not (window.exporter.is_busy or window.workspace.is_embedding)
+            )
+        )
         self.wait(lambda: not any(tab.cards.is_building for tab in window.analyses))
 
     def button(self, text, within=None):

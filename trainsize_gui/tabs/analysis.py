@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from trainsize_engine.cards.card import Card
 from trainsize_engine.cards.overlay import drawn_over
@@ -34,6 +34,7 @@ from trainsize_gui.widgets.card_view import CardStack
 from trainsize_gui.widgets.fields import ColumnsField
 from trainsize_gui.widgets.form import Form
 from trainsize_gui.widgets.history import History
+from trainsize_gui.widgets.rows_dialog import RowsDialog
 from trainsize_gui.widgets.run_panel import RunPanel
 from trainsize_gui.worker import Outcome, Runner
 from trainsize_gui.workspace import Workspace
@@ -59,6 +60,7 @@ class AnalysisTab(QWidget):
         self._asked: dict[AnyQuestion, object] = {}
         self._pending: _Pending | None = None
         self._so_far: AnyRun | None = None
+        self._is_waiting = False  # for the texts or pictures to be embedded
         self._saved: set[datetime] = set()  # when each run that came with the study began
         # The data that a calculator was filled in from. Its answers belong to that table.
         self.origins: dict[AnyQuestion, Basis | None] = {}
@@ -83,10 +85,13 @@ class AnalysisTab(QWidget):
         self.runner = Runner(self)
         self.runner.progressed.connect(self._on_progress)
         self.runner.ended.connect(self._on_end)
+        self.dialog: QDialog | None = None
+        self.refreshed.connect(self._offer_suspects)
+        workspace.leaving.connect(lambda: self.dialog and self.dialog.reject())
         workspace.leaving.connect(self._forget_table)
         workspace.replaced.connect(self._on_replaced)
         workspace.dataset_changed.connect(self._refresh)
-        workspace.busy_changed.connect(self._refresh)
+        workspace.busy_changed.connect(self._on_busy)
 
     @property
     def question(self) -> AnyQuestion:
@@ -117,6 +122,9 @@ class AnalysisTab(QWidget):
     def press(self) -> None:
         if self.is_busy:
             self.runner.stop()
+        elif self.question.needs_table and self.workspace.is_embedding:
+            self._is_waiting = True
+            self._refresh()
         elif not self._why_not() and not self._warns():
             self.start()
 
@@ -214,6 +222,12 @@ class AnalysisTab(QWidget):
             self.start()
         self._refresh()
 
+    def _on_busy(self) -> None:
+        if self._is_waiting and not self.workspace.is_embedding:
+            self._is_waiting = False
+            self.press()
+        self._refresh()
+
     def _refresh(self) -> None:
         question, run, workspace = self.question, self.run, self.workspace
         self.picker.lock(self.is_busy)
@@ -230,6 +244,8 @@ class AnalysisTab(QWidget):
             status = f"This is the answer that TrainSize {made_by} gave on {run.started:%Y-%m-%d}."
         if self.runner.is_running:
             self.status.hide()
+        elif self._is_waiting:
+            self.status.say("This will start when the pretrained model has been through your data.")
         elif question.needs_table and workspace.dataset is None:
             self.status.say("This needs a table.", {"Open a table…": self.open_wanted.emit})
         else:
@@ -242,6 +258,28 @@ class AnalysisTab(QWidget):
         ]
         self.history.show_runs({each: each.answer.cards[0].title for each in earlier})
         self.refreshed.emit()
+
+    def _offer_suspects(self) -> None:
+        run, dataset = self.run, self.workspace.dataset
+        review = getattr(run and run.result, "review", None)
+        offers = {}
+        if run and dataset and review and len(review.rows) and run.has_rows_of(dataset):
+            names, title = review.classes, "Rows whose labels look wrong, the likeliest first"
+            remarks = [
+                f"{names[a]} → {names[b]}?"
+                for a, b in zip(review.given, review.suggested, strict=True)
+            ]
+            offers["Show them…"] = lambda: self.open_dialog(
+                RowsDialog(self, title, dataset, review.rows, remarks)
+            )
+        self.cards.offer(offers, "suspects")
+
+    def open_dialog(self, dialog: QDialog) -> None:
+        if self.dialog is not None:
+            self.dialog.deleteLater()
+        self.dialog = dialog
+        dialog.resize(860, 480)
+        dialog.open()
 
     def _draw_over(self, earlier: AnyRun | None) -> None:
         if self.run and not self.runner.is_running:
@@ -275,6 +313,7 @@ class AnalysisTab(QWidget):
 
     def _on_replaced(self) -> None:
         self.runner.drop()
+        self._is_waiting = False
         self._pending, self.shown, self._asked, self.origins = None, {}, {}, {}
         self.error.hide()
         self._saved = {run.started for run in self.workspace.runs if self.workspace.study_path}

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QDialog
-
-from trainsize_engine.cards.card import Card, CardTable, whole
+from trainsize_engine.cards.card import Card
 from trainsize_engine.core import words
 from trainsize_engine.export.rows import save_predictions
 from trainsize_engine.questions.comparison import (
@@ -20,13 +18,12 @@ from trainsize_engine.questions.registry import BY_TAG
 from trainsize_engine.study.record import AnyRun
 from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.tabs.analysis import AnalysisTab
-from trainsize_gui.widgets.basics import button, column, frame, label, row
+from trainsize_gui.widgets.basics import frame, label, row
 from trainsize_gui.widgets.card_view import CardView
-from trainsize_gui.widgets.columns_view import RowsView
 from trainsize_gui.widgets.doubts import DoubtList
-from trainsize_gui.widgets.fields import ChoiceField, SwitchField, ask_for_table
-from trainsize_gui.widgets.predict_dialog import PredictDialog
-from trainsize_gui.widgets.table_view import CardTableView
+from trainsize_gui.widgets.fields import ChoiceField, SwitchField
+from trainsize_gui.widgets.predict_dialog import PredictDialog, ask_for_rows
+from trainsize_gui.widgets.rows_dialog import RowsDialog
 from trainsize_gui.workspace import Workspace
 
 
@@ -36,7 +33,6 @@ class ComparisonTab(AnalysisTab):
         self._hint = label("Click a cell to list its rows.", "muted", wrap=False)
         self._controls = frame(row(self.model, self.as_percent, self._hint, None, spacing=16))
         super().__init__("Comparison", workspace, exporter)
-        self.dialog: QDialog | None = None
         self.model.control.setAccessibleName("Model to look at")
         self.model.setFixedWidth(200)
         self.cards.created.connect(self._on_card)
@@ -46,7 +42,6 @@ class ComparisonTab(AnalysisTab):
         self.results.insertWidget(2, self.doubts)
         self.refreshed.connect(self._show_doubts)
         workspace.replaced.connect(self._suit_the_table)
-        workspace.leaving.connect(lambda: self.dialog and self.dialog.reject())
         self._controls.setParent(self)
         self._controls.hide()
         self.model.changed.connect(self._choose_model)
@@ -145,44 +140,20 @@ class ComparisonTab(AnalysisTab):
         rows = cell_rows(evaluation, self.model.value(), line, place - 1)
         truth, called = (words.quoted(evaluation.classes[at]) for at in (line, place - 1))
         title = f"{words.count(len(rows), 'row')} of class {truth} predicted as {called}"
-        listing: RowsView | CardTableView
-        if (
-            dataset
-            and evaluation.test_file is None
-            and self.shown[self.question].has_rows_of(dataset)
-        ):
-            listing = RowsView()
-            listing.show_dataset(dataset, rows)
-        else:
-            listing = CardTableView()
-            header = (
-                "Row of the test file" if evaluation.test_file else "Row, as the file was then read"
-            )
-            listing.show_table(
-                CardTable((header,), tuple((whole(r + 1),) for r in rows.tolist())), 15
-            )
-        dialog = QDialog(self)
-        dialog.setWindowTitle("Rows in this cell")
-        close = row(None, button("Close", dialog.accept))
-        dialog.setLayout(column(label(title, "title"), listing, close, margins=16))
-        self._open_dialog(dialog)
+        is_own = (
+            dataset and not evaluation.test_file and self.shown[self.question].has_rows_of(dataset)
+        )
+        self.open_dialog(RowsDialog(self, title, dataset if is_own else None, rows))
 
     def _predict(self) -> None:
         folder = self.workspace.preferences.folder("open")
-        if self.run and (path := ask_for_table(self, "Choose the rows to predict", folder)):
+        if self.run and (path := ask_for_rows(self, self.run.result, folder)):
             dialog = PredictDialog(self, self.run, path, self.workspace, self.exporter)
             dialog.trained.connect(self._keep)
-            self._open_dialog(dialog)
+            self.open_dialog(dialog)
 
     def _keep(self, evaluation: Evaluation) -> None:
         """One more model has been trained on all rows."""
         old = self.shown[self.question]
         self.shown[self.question] = replace(old, result=evaluation)
         self.workspace.add_run(self.shown[self.question], old)
-
-    def _open_dialog(self, dialog: QDialog) -> None:
-        if self.dialog is not None:
-            self.dialog.deleteLater()
-        self.dialog = dialog
-        dialog.resize(860, 480)
-        dialog.open()

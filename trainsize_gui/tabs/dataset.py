@@ -27,6 +27,7 @@ from trainsize_gui.widgets.class_bars import ClassBars
 from trainsize_gui.widgets.columns_view import ColumnsView, RowsView
 from trainsize_gui.widgets.doubts import DoubtList
 from trainsize_gui.widgets.run_panel import RunPanel
+from trainsize_gui.widgets.thumbnails import Thumbnails, picture_input
 from trainsize_gui.workspace import Workspace, fault_of
 
 _MOST_NOTES, _ROWS_HEIGHT = 40, 190
@@ -45,7 +46,7 @@ class DatasetTab(QWidget):
         self.title, self.aim, self.notes = label(style="headline"), label(), label(style="muted")
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bars = ClassBars()
-        self.columns, self.rows = ColumnsView(), RowsView()
+        self.columns, self.rows, self.pictures = ColumnsView(), RowsView(), Thumbnails()
         self.columns.role_chosen.connect(self._choose_role)
         self.columns.kind_chosen.connect(self._choose_kind)
 
@@ -66,7 +67,7 @@ class DatasetTab(QWidget):
         )
         for pane in (
             column(row(label("Columns", "title"), None, hint), self.columns, margins=inside),
-            column(label("Rows", "title"), self.rows, margins=inside),
+            column(label("Rows", "title"), self.pictures, self.rows, margins=inside),
         ):
             splitter.addWidget(frame(pane, "card"))
         self.doubts = DoubtList(workspace, after=self.panel.button)
@@ -106,10 +107,18 @@ class DatasetTab(QWidget):
         self.settings.show_dataset(dataset)
         self.columns.show_dataset(dataset)
         self.rows.show_dataset(dataset)
+        if has_pictures := picture_input(dataset) is not None:
+            self.pictures.show_dataset(dataset)
+        self.pictures.setVisible(has_pictures)
+        self.rows.setVisible(not has_pictures or len(dataset.inputs) > 1)
         listed = 80 + 23 * min(len(table.columns), 9)
         if self._splitter.minimumHeight() != listed + _ROWS_HEIGHT:
             self._splitter.setMinimumHeight(listed + _ROWS_HEIGHT)
-            self._splitter.setSizes([10 * listed, 10 * _ROWS_HEIGHT])
+            self._splitter.setSizes(
+                [listed, max(self._splitter.height() - listed, _ROWS_HEIGHT)]
+                if has_pictures
+                else [10 * listed, 10 * _ROWS_HEIGHT]
+            )
         self.panel.offer(
             self._main_question.button or "",
             "First put right what the message says." if fault else "",

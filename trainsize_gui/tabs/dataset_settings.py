@@ -73,7 +73,9 @@ class DatasetSettings(QWidget):
         self.classes.show_settings(replace(dataset.choices, positive=positive))
         self.reading.field("sheet").set_options({name: name for name in table.sheets} or _AUTOMATIC)
         self.reading.show_settings(table.options)
-        self.reading.setVisible(table.can_be_read_again)
+        self.reading.setVisible(
+            table.can_be_read_again and (table.separator is not None or not table.pictures)
+        )
         self.codes_in.set_dataset(dataset)
         self._show_codes()
 

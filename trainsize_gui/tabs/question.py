@@ -47,7 +47,7 @@ class QuestionPicker(QWidget):
     def form(self, question: AnyQuestion) -> Form:
         if question not in self._forms:
             self._forms[question] = form = Form(question.initial)
-            form.shows_meanings = question.button is None
+            form.shows_meanings, form.follows_data = question.button is None, True
             add_settings(form, question.defaults, question.fixed, special={"entries": EntriesField})
             form.set_dataset(self._workspace.dataset)
             form.changed.connect(self.edited)
@@ -74,7 +74,7 @@ class QuestionPicker(QWidget):
     def reset(self, is_affected: Callable[[AnyQuestion], object]) -> None:
         for question, form in self._forms.items():
             if is_affected(question):
-                form.show_settings(question.initial)
+                form.reset()
 
     def lock(self, is_locked: bool) -> None:
         for field in (self.situation, self.part):

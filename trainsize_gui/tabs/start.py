@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from trainsize_engine.core import words
-from trainsize_engine.reading.examples import EXAMPLES, Example
+from trainsize_engine.reading.examples import EXAMPLES
 from trainsize_engine.reading.readers.formats import FORMATS_IN_WORDS
 from trainsize_gui.widgets.basics import button, clear, column, frame, label, row, scrolling, tip
 
@@ -15,7 +15,8 @@ from trainsize_gui.widgets.basics import button, clear, column, frame, label, ro
 class StartPage(QWidget):
     open_wanted = Signal()
     file_chosen = Signal(Path)
-    example_chosen = Signal(Example)
+    folder_wanted = Signal()
+    example_chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -23,10 +24,20 @@ class StartPage(QWidget):
         self.open_button.setMinimumWidth(220)
         drop = frame(
             column(
-                _centred("Drop a table here", "title"),
-                _centred(f"One row for each case. {FORMATS_IN_WORDS}.", "muted"),
-                row(None, self.open_button, None, margins=(0, 8, 0, 0)),
-                margins=30,
+                _centred("Drop a table, or a folder of pictures, here", "title"),
+                _centred(
+                    f"A table has one row for each case, and may hold texts: {FORMATS_IN_WORDS}. "
+                    "Pictures go in a subfolder for each class.",
+                    "muted",
+                ),
+                row(
+                    None,
+                    self.open_button,
+                    button("Open a folder…", self.folder_wanted.emit, "secondary"),
+                    None,
+                    margins=(0, 8, 0, 0),
+                ),
+                margins=22,
             ),
             "drop",
         )
@@ -46,7 +57,7 @@ class StartPage(QWidget):
                 column(drop, margins=(0, 10, 0, 0)),
                 row(None, self.links, None),
                 label("Or try an example", "muted"),
-                row(*self.examples.values(), spacing=10),
+                *(row(*[*self.examples.values()][at : at + 3], spacing=10) for at in (0, 3)),
                 self._recent_block,
                 spacing=10,
             )
@@ -85,5 +96,5 @@ def _tile(title: str, summary: str) -> QPushButton:
     tile.setLayout(
         column(label(title, "title"), label(summary, "muted"), None, margins=12, spacing=3)
     )
-    tile.setMinimumHeight(76)
+    tile.setMinimumHeight(62)
     return tile

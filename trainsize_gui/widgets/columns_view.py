@@ -1,5 +1,6 @@
 """The list of columns, where their kinds and roles are changed, and the preview of rows."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -106,11 +107,12 @@ class ColumnsView(PlainTable):
         name = self._model.column(index.row()).name
         if index.column() == UNDO and self._model.is_set_aside(index.row()):
             self.role_chosen.emit(name, Role.FEATURE)
-        if index.column() not in (KIND, ROLE):
+        is_fixed = index.column() == KIND and self._model.column(index.row()).kind is Kind.PICTURE
+        if is_fixed or index.column() not in (KIND, ROLE):
             return
         self.menu.clear()
         if index.column() == KIND:
-            for kind in Kind:
+            for kind in (kind for kind in Kind if kind is not Kind.PICTURE):
                 self.menu.addAction(capitalised(kind), partial(self.kind_chosen.emit, name, kind))
         else:
             for role, text in ROLE_NAMES.items():
@@ -121,15 +123,18 @@ class ColumnsView(PlainTable):
 class _RowsModel(TextModel):
     dataset: Dataset
     rows: Ints | None = None
+    remarks: Sequence[str] = ()
 
     def text(self, row: int, column: int) -> str:
+        if (column := column - bool(self.remarks)) < 0:
+            return self.remarks[row]
         return self.dataset.table.columns[column].cell(self.table_row(row))
 
     def table_row(self, row: int) -> int:
         return row if self.rows is None else int(self.rows[row])
 
     def look(self, row: int, column: int, role: int) -> Any:
-        if role != Qt.ItemDataRole.ForegroundRole:
+        if role != Qt.ItemDataRole.ForegroundRole or (column := column - bool(self.remarks)) < 0:
             return None
         own = self.dataset.table.columns[column]
         value = own.values[self.table_row(row)]
@@ -153,18 +158,19 @@ class RowsView(PlainTable):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.verticalHeader().show()
 
-    def show_dataset(self, dataset: Dataset, rows: Ints | None = None) -> None:
-        table = dataset.table
-        self._model.dataset, self._model.rows = dataset, rows
+    def show_dataset(
+        self, dataset: Dataset, rows: Ints | None = None, remarks: Sequence[str] = ()
+    ) -> None:
+        """`remarks`, one for each of the `rows`, stand in a first column."""
+        table, model, first = dataset.table, self._model, [""] if remarks else []
+        model.dataset, model.rows, model.remarks = dataset, rows, remarks
         self.verticalHeader().setFixedWidth(self.text_width([f"{table.rows:,}"]))
-        self._model.lay_out(
-            [column.name for column in table.columns],
-            [column.is_numeric for column in table.columns],
-            table.rows if rows is None else len(rows),
-        )
-        for at, column in enumerate(table.columns[:60]):
-            cells = [column.cell(row) for row in range(min(table.rows, 12))]
-            self.setColumnWidth(at, self.text_width([column.name, *cells], 220))
+        names = [*first, *(column.name for column in table.columns)]
+        right = [*(False for _ in first), *(column.is_numeric for column in table.columns)]
+        model.lay_out(names, right, table.rows if rows is None else len(rows))
+        for at, name in enumerate(names[:60]):
+            cells = [model.text(row, at)[:200] for row in range(min(model.rowCount(), 12))]
+            self.setColumnWidth(at, self.text_width([name, *cells], 220 if len(names) > 4 else 480))
 
 
 def _bold() -> QFont:

@@ -142,6 +142,7 @@ class EntriesField(Field):
     def _show(self, lines: list[tuple[Entry, bool]]) -> None:
         clear(self._first)
         clear(self._rest)
+        is_for_contents = any(is_ticked and MODELS[entry.model].needs for entry, is_ticked in lines)
         self.lines = [_Line(entry) for entry, _ in lines]
         for at, (line, (entry, is_ticked)) in enumerate(zip(self.lines, lines, strict=True)):
             name = MODELS[entry.model].label
@@ -159,5 +160,5 @@ class EntriesField(Field):
                 block.addLayout(
                     row(label(words.capitalised(remark), "hint"), margins=(24, 0, 0, 2))
                 )
-            is_first = is_ticked or entry.model in DEFAULT_MODELS
+            is_first = is_ticked or (entry.model in DEFAULT_MODELS and not is_for_contents)
             (self._first if is_first else self._rest).addWidget(frame(block))

@@ -20,6 +20,7 @@ from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.notation import Notation
 from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.models.registry import MODELS
 from trainsize_engine.reading.readers.formats import SUFFIXES
 from trainsize_engine.reading.table import Column
 from trainsize_gui.widgets.basics import Fold, button, column, frame, menu_text, tip
@@ -143,15 +144,15 @@ class SwitchField(Field):
         self.box.setChecked(value)
 
 
-class ChecksField(Field):
-    """Several of a few options. Those not in `first` are folded away under `more`."""
+class ModelsField(Field):
+    """Several models. Those that were not ticked when it was set are folded away."""
 
-    def __init__(self, options: Mapping[str, str], first: Iterable[str], more: str) -> None:
-        self.boxes = {key: QCheckBox(menu_text(text)) for key, text in options.items()}
-        shown = [self.boxes[key] for key in first]
-        rest = [box for box in self.boxes.values() if box not in shown]
-        folded = [Fold(more, frame(column(*rest, spacing=0)))] if rest else []
-        super().__init__(frame(column(*shown, *folded, spacing=0)))
+    def __init__(self) -> None:
+        self.boxes = {name: QCheckBox(menu_text(model.label)) for name, model in MODELS.items()}
+        self._first, self._rest = column(spacing=0), column(spacing=0)
+        super().__init__(
+            frame(column(self._first, Fold("More models", frame(self._rest)), spacing=0))
+        )
         for box in self.boxes.values():
             box.clicked.connect(self.changed)
 
@@ -161,6 +162,7 @@ class ChecksField(Field):
     def set_value(self, value: Any) -> None:
         for key, box in self.boxes.items():
             box.setChecked(key in value)
+            (self._first if key in value else self._rest).addWidget(box)
 
 
 class _TickedNames(QAbstractListModel):
@@ -273,4 +275,9 @@ class FileField(Field):
 def ask_for_table(parent: QWidget, title: str, folder: Path, also: str = "") -> Path | None:
     kinds = f"Tables ({' '.join('*' + suffix for suffix in SUFFIXES)}{also});;All files (*)"
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), kinds)
+    return Path(name) if name else None
+
+
+def ask_for_folder(parent: QWidget, start: Path) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, "Choose a folder of pictures", str(start))
     return Path(name) if name else None

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from trainsize_engine.core.errors import InputError
-from trainsize_engine.core.settings import value_at, with_values
+from trainsize_engine.core.settings import suited, value_at, with_values
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_gui.widgets.basics import Fold, column, frame, label, tip
 from trainsize_gui.widgets.fields import Field
@@ -32,12 +32,12 @@ class Form(QWidget):
 
     def __init__(self, defaults: Any) -> None:
         super().__init__()
-        self._defaults = defaults
+        self._defaults = self._suited = defaults
         self._entries: dict[str, _Entry] = {}
         self._into = column(spacing=9)
         self._fold: Fold | None = None
         self._edits: dict[str, int] = {}
-        self.shows_meanings = False
+        self.shows_meanings = self.follows_data = False
         self.setLayout(self._into)
 
     def add(
@@ -129,9 +129,21 @@ class Form(QWidget):
                 entry.fold.heading.setChecked(True)
         return bool(named)
 
+    def reset(self) -> None:
+        self.show_settings(self._suited)
+
     def set_dataset(self, dataset: Dataset | None) -> None:
+        """If it `follows_data`, a field that stood at its default moves to the one that suits."""
         for entry in self._entries.values():
             entry.field.set_dataset(dataset)
+        before, self._suited = (
+            self._suited,
+            suited(self._defaults, dataset) if self.follows_data else self._defaults,
+        )
+        for path, entry in self._entries.items() if before != self._suited else ():
+            old, new = (value_at(each, path) if path else None for each in (before, self._suited))
+            if old != new and sorted(entry.field.value(), key=str) == sorted(old or (), key=str):
+                entry.field.set_value(new)
         self.refresh()
 
     def refresh(self) -> None:

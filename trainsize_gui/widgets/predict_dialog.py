@@ -1,5 +1,6 @@
 """Apply a comparison's model to a file, look at the outcome, and save it."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.export.rows import save_new_rows
+from trainsize_engine.pretrained.catalogue import PICTURES, Pretrained
+from trainsize_engine.pretrained.store import fetch, is_here
 from trainsize_engine.questions.comparison import (
     Evaluation,
     NewPredictions,
     labels,
+    needed_models,
     predict_file,
     predictions_card,
     usual_model,
@@ -23,7 +27,7 @@ from trainsize_engine.study.record import AnyRun
 from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, label, row
-from trainsize_gui.widgets.fields import ChoiceField, ask_for_table
+from trainsize_gui.widgets.fields import ChoiceField, ask_for_folder, ask_for_table
 from trainsize_gui.widgets.table_view import CardTableView
 from trainsize_gui.worker import Outcome, Runner
 from trainsize_gui.workspace import Workspace
@@ -48,7 +52,7 @@ class PredictDialog(QDialog):
         self.model.control.setAccessibleName("Model")
         self.model.setFixedWidth(300)
         self.model.setVisible(len(options) > 1)
-        self.model.changed.connect(self._start)
+        self.model.changed.connect(lambda: self._start())
         self.title, self.sentences, self.error = label(style="title"), label(), Banner()
         self.table = CardTableView()
         self.save_button = button("Save all rows with their predictions…", self._save)
@@ -65,7 +69,7 @@ class PredictDialog(QDialog):
         self.finished.connect(self._stop)
         self._start()
 
-    def _start(self) -> None:
+    def _start(self, downloads: Sequence[Pretrained] = ()) -> None:
         self.predictions = None
         for widget in (self.error, self.sentences, self.table):
             widget.hide()
@@ -73,10 +77,10 @@ class PredictDialog(QDialog):
         self.save_button.setEnabled(False)
         self.save_button.setToolTip("There are no predictions yet.")
         asked = self._evaluation, self.model.value(), self._path, self._dataset
-        self.runner.start(partial(_predict, *asked))
+        self.runner.start(partial(_predict, *asked, downloads))
 
     def _choose(self) -> None:
-        if path := ask_for_table(self, "Choose the rows to predict", self._path.parent):
+        if path := ask_for_rows(self, self._evaluation, self._path.parent):
             self._path = path
             self._start()
 
@@ -87,7 +91,14 @@ class PredictDialog(QDialog):
     def _on_end(self, outcome: Outcome) -> None:
         if outcome.error:
             self.title.clear()
-            show_error(self.error, outcome.error)
+            needed = needed_models(self._evaluation, self.model.value()).values()
+            absent = [model for model in dict.fromkeys(needed) if not is_here(model)]
+            download = f"Download {sum(model.megabytes for model in absent):,} MB"
+            show_error(
+                self.error,
+                outcome.error,
+                {download: partial(self._start, absent)} if absent else {},
+            )
             return
         self.predictions = new = outcome.result
         if new.evaluation is not self._evaluation:
@@ -111,10 +122,24 @@ class PredictDialog(QDialog):
             self.accept()
 
 
+def ask_for_rows(parent: QWidget, evaluation: Evaluation, start: Path) -> Path | None:
+    """A model that sees one picture and nothing else is given a folder."""
+    kept = evaluation.kept
+    if kept and len(kept.levels) == 1 and PICTURES.name in evaluation.embedded_by.values():
+        return ask_for_folder(parent, start)
+    return ask_for_table(parent, "Choose the rows to predict", start)
+
+
 def _predict(
-    evaluation: Evaluation, model: str, path: Path, dataset: Dataset | None
+    evaluation: Evaluation,
+    model: str,
+    path: Path,
+    dataset: Dataset | None,
+    downloads: Sequence[Pretrained],
 ) -> Job[NewPredictions]:
     """A model that must be trained first has its own worker, so that no run is disturbed."""
+    for pretrained in downloads:
+        yield from fetch(pretrained)
     with LocalWorkers(1) as workers:
         return (yield from predict_file(evaluation, model, path, dataset, workers))
 

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from trainsize_engine.core.notation import PERCENT
 from trainsize_engine.core.settings import Setting, declared
-from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
 from trainsize_gui.widgets import fields
 from trainsize_gui.widgets.form import Form
 from trainsize_gui.widgets.image_preview import ImagePreview
@@ -53,8 +52,7 @@ def _field(setting: Setting, patient: bool) -> fields.Field:
         return fields.SwitchField(setting.label)
     match setting.control:
         case "models":
-            labels = {name: model.label for name, model in MODELS.items()}
-            return fields.ChecksField(labels, DEFAULT_MODELS, "More models")
+            return fields.ModelsField()
         case "columns" if setting.among:
             return fields.ColumnsField(setting.among)
         case "column" if setting.among:

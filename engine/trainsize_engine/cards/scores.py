@@ -7,6 +7,8 @@ from trainsize_engine.stats.measures import MEASURES, Metric
 
 
 def in_sentence(label: str) -> str:
+    if label.startswith("Pretrained model"):
+        return f"the p{label[1:]}"
     is_name = label.startswith("Bayes") or not label[1:2].islower()
     return label if is_name else label[:1].lower() + label[1:]
 

@@ -41,6 +41,7 @@ def make_parser() -> ArgumentParser:
         "--out", type=Path, help="save the rows with their predictions, as .csv, .tsv or .xlsx"
     )
     _add_common(predict, [], ())
+    _add_pretrained(predict)
     plan = commands.add_parser("plan", help="sizes for when there is no data yet")
     plans = plan.add_subparsers(required=True, metavar="CALCULATOR")
     for name in dict.fromkeys(question.command for question in QUESTIONS):
@@ -126,10 +127,18 @@ def _add_common(parser: ArgumentParser, needs_file: list[bool], flags: Iterable[
         parser.add_argument(
             "file", type=Path, metavar="FILE", nargs=None if all(needs_file) else "?"
         )
+        _add_pretrained(parser)
         add_choice_options(parser)
         group = parser.add_argument_group("reading")
         for setting in declared(ReadOptions()):
             _add_option(group, setting, ReadOptions())
+
+
+def _add_pretrained(parser: ArgumentParser) -> None:
+    meaning = "use a pretrained model for texts and pictures, and download it if need be"
+    parser.add_argument("--pretrained", action="store_true", help=meaning)
+    meaning = "take that model from a folder with its publisher's files"
+    parser.add_argument("--model-folder", type=Path, metavar="FOLDER", help=meaning)
 
 
 def _add_option(group: Any, setting: Setting, defaults: object | None) -> None:

@@ -24,7 +24,9 @@ from trainsize_engine.core.files import check_outputs
 from trainsize_engine.core.jobs import Job, Update, finish
 from trainsize_engine.core.notation import WHOLE
 from trainsize_engine.core.scratch import clear_leftovers
+from trainsize_engine.core.settings import suited
 from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.embedding import lacking_embeddings, with_embeddings
 from trainsize_engine.dataset.roles import arrange
 from trainsize_engine.execution.cluster import ClusterWorkers, sending_notice
 from trainsize_engine.execution.local import LocalWorkers
@@ -38,15 +40,19 @@ from trainsize_engine.export.rows import (
     save_sample,
 )
 from trainsize_engine.export.saving import check_report_name, export_report
+from trainsize_engine.pretrained.catalogue import Pretrained
+from trainsize_engine.pretrained.store import NotFetched, adopt, fetch, is_here
 from trainsize_engine.questions.comparison import (
     Evaluation,
+    needed_models,
     predict_file,
     predictions_card,
     predictions_summary,
+    usual_model,
 )
 from trainsize_engine.questions.registry import analyse, slow_warning
 from trainsize_engine.reading.loading import read_file
-from trainsize_engine.reading.table import ReadOptions
+from trainsize_engine.reading.table import Note, ReadOptions
 from trainsize_engine.study.file import SUFFIX, is_study, open_study, save_study
 from trainsize_engine.study.record import Study, begin
 
@@ -93,6 +99,8 @@ def _predict(given: Namespace) -> str:
     require(runs, f"{words.quoted(given.file.name)} holds no comparison. Save one with evaluate.")
     used = max(reversed(runs), key=lambda r: (given.model in r.result.models, r.result.complete))
     dataset = study.dataset if used.is_on(study.dataset) else None
+    for model in needed_models(used.result, given.model or usual_model(used.result)).values():
+        _get(given, model)
     with LocalWorkers(1) as workers:
         new = _with_progress(predict_file(used.result, given.model, given.new, dataset, workers))
     now = replace(used, result=new.evaluation)
@@ -106,11 +114,12 @@ def _predict(given: Namespace) -> str:
 
 def _analyse(given: Namespace) -> Study:
     question = chosen_question(given)
-    settings = read_settings(given, question.defaults)
+    read_settings(given, question.defaults)  # a bad option is refused before the file is read
     with _workers(given) as workers:
         if question.costs:
             workers.executor()  # they start while the file is read
         dataset = _open(given) if question.needs_table else None
+        settings = read_settings(given, suited(question.defaults, dataset))
         if dataset and given.name == "size" and not dataset.choices.no_target:
             require(
                 dataset.target or dataset.table.rows < 2,
@@ -135,6 +144,39 @@ def _workers(given: Namespace) -> Workers:
 
 
 def _open(given: Namespace) -> Dataset:
+    """Texts are embedded only on request. Pictures must be, so a model that is here is used."""
+    dataset = _open_table(given)
+    is_asked = given.pretrained or given.model_folder is not None
+    wanted = {
+        name: model
+        for name, model in lacking_embeddings(dataset).items()
+        if is_asked
+        or (
+            model.takes == "pictures"
+            and given.name not in ("inspect", "compare")
+            and is_here(model)
+        )
+    }
+    for model in dict.fromkeys(wanted.values()):
+        try:
+            _get(given, model)
+        except NotFetched as fault:
+            if model.takes == "pictures":
+                raise
+            print(f"{fault} Going on with word counts.", file=sys.stderr)
+            dataset = replace(dataset, notes=(*dataset.notes, Note(str(fault))))
+            wanted = {name: own for name, own in wanted.items() if own is not model}
+    return replace(dataset, table=_with_progress(with_embeddings(dataset.table, wanted)))
+
+
+def _get(given: Namespace, model: Pretrained) -> None:
+    if given.model_folder and not is_here(model):
+        _with_progress(adopt(model, given.model_folder))
+    elif given.pretrained:
+        _with_progress(fetch(model))
+
+
+def _open_table(given: Namespace) -> Dataset:
     options, name = read_settings(given, ReadOptions()), words.quoted(given.file.name)
     if not is_study(given.file):
         choices = read_choices(given)

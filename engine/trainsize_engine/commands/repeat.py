@@ -31,6 +31,7 @@ def repeat_command(run: AnyRun, dataset: Dataset | None) -> str:
         name = table.name if table.path else STUDY_PLACEHOLDER
         arguments += [f"./{name}" if name.startswith("-") else name]
         arguments += choice_arguments(run.basis.choices)
+        arguments += ["--pretrained"] if run.basis.is_embedded else []
         if table.path:
             arguments += _reading_arguments(options)
         elif run.basis.choices != dataset.choices:
@@ -39,6 +40,7 @@ def repeat_command(run: AnyRun, dataset: Dataset | None) -> str:
         arguments.append(question.switch)
     for each in declared(settings):
         is_needed = each.required or each.flag == question.switch
+        is_needed |= bool(each.suits and dataset and (dataset.contents or not run.is_on(dataset)))
         arguments += _spelled(each, settings, None if is_needed else question.defaults)
     return shlex.join(["trainsize-cli", *arguments])
 

@@ -107,3 +107,10 @@ def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    chosen = os.environ.get("TRAINSIZE_CACHE")
+    return Path(chosen) if chosen else user_cache_path("trainsize", appauthor=False)

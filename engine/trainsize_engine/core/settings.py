@@ -25,6 +25,8 @@ class Setting:
     - `unset` is what None is called, and `among` picks a data set's columns to offer;
     - the field stands in a `fold`, and shows only `when` other settings have one of some values;
     - a change to a `quick` one is answered at once, from what has been computed.
+
+    A default that depends on the data set is what `suits` it.
     """
 
     name: str
@@ -42,6 +44,7 @@ class Setting:
     when: Mapping[str, Collection[Any]] = field(default_factory=dict)
     quick: bool = False
     in_window: bool = True
+    suits: Callable[[Any], Any] | None = None
     paths: tuple[str, ...] = ()
 
     @property
@@ -92,6 +95,14 @@ def _declared(cls: Any) -> tuple[Setting, ...]:
 def declared(settings: Any) -> tuple[Setting, ...]:
     """Every setting, with its paths. Those that share an option are one, and are set together."""
     return _declared(settings.__class__)
+
+
+def suited(defaults: Settings, dataset: object | None) -> Settings:
+    """The defaults for one data set."""
+    own = declared(defaults) if dataset else ()
+    return with_values(
+        defaults, {path: s.suits(dataset) for s in own if s.suits for path in s.paths}
+    )
 
 
 def _notation(kind: Any) -> Notation | None:

@@ -15,16 +15,16 @@ _SURVEY = _SURVEY_KEYS | {
 }
 _REDCAP = re.compile(r"(?i)redcap_(?!event|data_access)\w+|repeat (instrument|instance)")
 _FORM_STATUS = re.compile(r"(?i)\w+_complete|complete\?( \(\d+\))?")
+_MARKS = {
+    "meta": "is marked in the header as no input",
+    "part": "says which pictures the comparison tests on",
+}
 _STATUSES = {"0", "1", "2", "incomplete", "unverified", "complete"}
 
 
 def find_bookkeeping(table: Table) -> dict[str, str]:
     """The columns, each with its reason."""
-    found = {
-        name: "is marked in the header as no input"
-        for name, mark in table.marks.items()
-        if mark == "meta"
-    }
+    found = {name: _MARKS[mark] for name, mark in table.marks.items() if mark in _MARKS}
     keys = {"".join(words_of(column.name)): column.name for column in table.columns[:40]}
     if _SURVEY_KEYS & keys.keys() and len(_SURVEY & keys.keys()) >= 4:
         found |= {keys[key]: "was added by the survey program" for key in keys if key in _SURVEY}

@@ -10,7 +10,7 @@ from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import require
 from trainsize_engine.dataset.dataset import Choices, Classes
 from trainsize_engine.reading.limits import MAX_CLASSES
-from trainsize_engine.reading.table import Column
+from trainsize_engine.reading.table import Column, Kind
 
 SMALL_CLASS = 10  # rows; a smaller class cannot be scored on its own
 
@@ -49,6 +49,8 @@ def target_fault(target: Column, choices: Choices) -> str | None:
     name, filled = words.quoted(target.name), len(target.values) - target.missing
     if not filled:
         return f"{name} is empty, so there is nothing to predict. Choose another column."
+    if target.kind is Kind.PICTURE:
+        return f"{name} holds pictures, not classes. Choose another column to predict."
     if choices.cut_into and target.is_numeric:
         return None
     advice = "Cut it into classes, or choose" if target.is_numeric else "Choose"

@@ -17,6 +17,7 @@ from trainsize_engine.reading.multiple_choice import commonest_choices, one_for_
 from trainsize_engine.reading.table import Column, Kind, Note, ReadOptions, Table
 
 EVERY_COLUMN = ""
+CONTENTS = (Kind.TEXT, Kind.PICTURE)
 LATER_ROWS = "later-rows"
 
 
@@ -167,8 +168,22 @@ class Dataset:
 
     @cached_property
     def levels(self) -> Ints:
-        """For each input, 0 if it holds numbers, or else its categories and one for missing."""
-        return np.array([0 if c.is_numeric else c.distinct + 1 for c in self.inputs])
+        """For each input: 0 for numbers, -1 for contents, or its categories and one for missing."""
+        own = (
+            -1 if c.kind in CONTENTS else 0 if c.is_numeric else c.distinct + 1 for c in self.inputs
+        )
+        return np.fromiter(own, np.intp)
+
+    @cached_property
+    def contents(self) -> list[Column]:
+        """The inputs that hold texts or pictures."""
+        return [column for column in self._by_role[Role.FEATURE] if column.kind in CONTENTS]
+
+    @cached_property
+    def embedded_by(self) -> dict[str, str]:
+        """The pretrained model of each input that has one."""
+        names = {column.name for column in self.contents}
+        return {each.column: each.model for each in self.table.embeddings if each.column in names}
 
     @property
     def target(self) -> Column | None:
@@ -205,6 +220,7 @@ class Dataset:
             self.copies,
             [(column.missing, column.distinct) for column in table.columns],
             sorted((self.choices.answers | {LATER_ROWS: self.ordered_by or ""}).items()),
+            sorted(self.embedded_by.items()),
         )
         return hashlib.sha256(json.dumps(state).encode()).hexdigest()
 
@@ -217,6 +233,10 @@ class Dataset:
         fits = [
             list(self.roles) == [column.name for column in self.table.columns],
             classes is None or 0 <= classes.positive < len(classes.names),
+            *(
+                e.vectors.shape[:1] == e.keys.shape and e.vectors.ndim == 2
+                for e in self.table.embeddings
+            ),
             *(column.fits(rows) for column in self.table.columns),
             *(codes.dtype.kind == "i" and codes.shape == (rows,) for codes, _ in coded),
             *(codes.min() >= -1 and codes.max() < span for codes, span in coded),

@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 from trainsize_engine.core import words
 from trainsize_engine.core.jobs import Job
 from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.embedding import with_embeddings
 from trainsize_engine.dataset.roles import arrange
 from trainsize_engine.dataset.schema import Schema
+from trainsize_engine.pretrained.catalogue import BY_NAME
 from trainsize_engine.reading.readers.delimited import separator_note
 from trainsize_engine.reading.table import Column, Kind, Note, coded_text, date_cells
 
@@ -38,6 +40,10 @@ def with_rows_of(dataset: Dataset, path: Path) -> Job[Dataset]:
         checksum=hashlib.sha256((table.checksum + more.checksum).encode()).hexdigest(),
         batches=(*(table.batches or [table.checksum]), more.checksum),
     )
+    if more.pictures:
+        joined = replace(joined, pictures=more.pictures.joined(table.pictures))
+    embedded = {name: BY_NAME[model] for name, model in dataset.embedded_by.items()}
+    joined = yield from with_embeddings(joined, embedded)
     kept = {"reasons": dataset.reasons, "doubts": dataset.doubts, "ordered_by": dataset.ordered_by}
     return replace(arrange(joined, schema.choices), **kept)  # type: ignore[arg-type]
 

@@ -11,6 +11,7 @@ from trainsize_engine.core.arrays import Flags, Floats, Ints, stream
 from trainsize_engine.dataset.dataset import Classes
 from trainsize_engine.dataset.naming import is_time_to_outcome
 from trainsize_engine.dataset.screening import Screen
+from trainsize_engine.dataset.texts import Block
 from trainsize_engine.reading.spellings import among
 from trainsize_engine.reading.table import Column, Kind
 
@@ -51,6 +52,30 @@ def find_leaks(columns: Sequence[Column], target: Column, classes: Classes) -> l
         if is_ordered.get(column) and not leak:
             leak = _cut(column, rows, labels)
         found += [leak] if leak else []
+    return found
+
+
+def find_telling_words(texts: Sequence[Column], classes: Classes) -> list[Leak]:
+    """Notes in which one word all but names the class were often written afterwards."""
+    rows, found = np.flatnonzero(classes.codes >= 0), []
+    rows = rows[:: len(rows) // 2000 + 1]
+    members = np.eye(len(classes.names))[classes.codes[rows]]
+    sizes = members.sum(axis=0)
+    for column in texts if sizes.min() >= 10 else ():
+        labels = column.labels.take(column.values[rows].clip(0)).to_pylist()  # type: ignore[union-attr]
+        shown = [
+            text[:500] if code >= 0 else ""
+            for text, code in zip(labels, column.values[rows], strict=True)
+        ]
+        text, hashes = Block(shown).words(with_signs=False)
+        pairs = np.unique(np.array([np.unique_inverse(hashes).inverse_indices, text]), axis=1)
+        having = np.array([np.bincount(pairs[0], own[pairs[1]], 1) for own in members.T]).T
+        others = (having.sum(axis=1, keepdims=True) - having) / (len(rows) - sizes)
+        if (gap := (having / sizes - others).max()) >= 2 * _STRONG - 1:
+            evidence = (
+                f"One word in it nearly settles the class (a rough AUC of {(1 + gap) / 2:.2f})."
+            )
+            found.append(Leak(column.name, "carries nearly all the skill", evidence, "strong"))
     return found
 
 

@@ -42,6 +42,14 @@ _SUBJECTS = {
 }
 # These name a subject only with a word for a number: a hospital's number, but not a hospital.
 _REGISTERS = {"hospital", "hosp", "nhs", "chart", "medical", "record", "study", "case", "member"}
+_TEXTS = re.compile(
+    r"\b(text|message|comment|review|note|description|sentence|title|headline|query|question|tweet"
+    r"|body|abstract|summary|feedback|complaint|remark|utterance|narrative|report|content|sms)s?\b"
+)
+_IDENTIFIERS = {
+    *("name", "names", "surname", "author", "address", "street", "url", "path", "file", "filename"),
+    *("phone", "id", "code", "doctor", "physician"),
+}
 _CAPITAL, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+")
 _RUN_TOGETHER = re.compile(rf"\b({'|'.join(_SUBJECTS | _REGISTERS)})(id|no|num)\b")
 _TIME_TO_OUTCOME = re.compile(
@@ -113,3 +121,12 @@ def is_time_to_outcome(name: str, target: str, classes: Sequence[str]) -> bool:
     said = {*words_of(target), *(word for own in classes[:5] for word in words_of(own))}
     is_event = said & _EVENTS or {"status", "outcome"} & {*words_of(target)}
     return bool(is_event or _TIME_TO_OUTCOME.search(spaced))
+
+
+def names_text(name: str) -> bool:
+    return bool(_TEXTS.search(" ".join(words_of(name))))
+
+
+def names_identifier(name: str) -> bool:
+    """Whether it says that a column of words holds names, addresses or codes."""
+    return bool(_IDENTIFIERS & {*words_of(name)}) and not names_text(name)

@@ -10,7 +10,16 @@ from trainsize_engine.core.arrays import Ints
 from trainsize_engine.dataset import doubts, identity
 from trainsize_engine.dataset.casting import Casting
 from trainsize_engine.dataset.classes import SMALL_CLASS, make_classes, target_fault
-from trainsize_engine.dataset.dataset import EVERY_COLUMN, Choices, Classes, Dataset, Reply, Role
+from trainsize_engine.dataset.dataset import (
+    CONTENTS,
+    EVERY_COLUMN,
+    Choices,
+    Classes,
+    Dataset,
+    Reply,
+    Role,
+)
+from trainsize_engine.dataset.near_copies import near_copies
 from trainsize_engine.dataset.predictions import find_predictions
 from trainsize_engine.reading.loading import read_as
 from trainsize_engine.reading.table import Column, Kind, Note, Table
@@ -40,6 +49,12 @@ def arrange(table: Table, choices: Choices | None = None) -> Dataset:
     notes += _left_out_notes(roles, casting.reasons)
     if target is not None and classes is not None:
         notes += _class_notes(target, classes)
+    inputs = [column for column in table.columns if roles[column.name] is Role.FEATURE]
+    if usable and inputs and all(column.kind is Kind.PICTURE for column in inputs):
+        is_blank = np.all([column.is_missing() for column in inputs], axis=0)
+        if blank := np.count_nonzero(is_blank & (usable.codes >= 0)):
+            classes = usable = replace(usable, codes=np.where(is_blank, -1, usable.codes))
+            notes.append(Note(f"Left out {words.count(int(blank), 'row')} without a picture."))
     labels = usable.codes if usable else None
     groups, subjects, copies = _groups(table, roles, choices, labels, notes)
     asked = {name for doubt in casting.doubts for name in doubt.columns}
@@ -179,12 +194,21 @@ def _groups(
             )
         )
     features = [column for column in table.columns if roles[column.name] is Role.FEATURE]
-    copies = identity.copies(features) if choices.keep_duplicates_together else None
+    contents, copies = [column for column in features if column.kind in CONTENTS], None
+    if choices.keep_duplicates_together:
+        copies = identity.copies(features)
+        if (near := near_copies(table, contents, len(features) == 1)) is not None:
+            copies = near if copies is None else identity.joined(copies, near)
     if copies is not None:
         extra = table.rows - int(copies.max()) - 1
+        kind = (
+            ("copy or near-copy", "copies or near-copies")
+            if contents
+            else ("exact copy", "exact copies")
+        )
         notes.append(
             Note(
-                f"Found {words.count(extra, 'exact copy', 'exact copies')} of other rows. Copies "
+                f"Found {words.count(extra, *kind)} of other rows. Copies "
                 "stay together, for training or for testing."
             )
         )

@@ -12,7 +12,7 @@ from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job
 from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import class_edges
-from trainsize_engine.dataset.dataset import Choices, Dataset, Role
+from trainsize_engine.dataset.dataset import CONTENTS, Choices, Dataset, Role
 from trainsize_engine.reading.labels import folded
 from trainsize_engine.reading.loading import read_as, read_file
 from trainsize_engine.reading.table import Column, Convention, Kind, Note, ReadOptions, Table
@@ -65,7 +65,10 @@ class Schema:
     def for_predicting(self) -> "Schema":
         """Only the inputs are needed."""
         is_input = {name: role is Role.FEATURE for name, role in self.choices.roles.items()}
-        columns = tuple(c if is_input[c.name] else replace(c, labels=None) for c in self.columns)
+        columns = tuple(
+            c if is_input[c.name] and c.kind not in CONTENTS else replace(c, labels=None)
+            for c in self.columns
+        )
         return replace(self, columns=columns, is_for_predicting=True)
 
     def read(self, path: Path) -> Job[tuple[Table, Table]]:
@@ -95,6 +98,10 @@ class Schema:
             if not (self.has_header and is_named) and len(theirs) == len(names):
                 theirs = dict(zip(names, table.columns, strict=True))
         found = {ours: words.matching(ours.name, theirs) for ours in self.columns}
+        known = [column for column in self.columns if column.kind is Kind.PICTURE]
+        given = [name for name, column in theirs.items() if column.kind is Kind.PICTURE]
+        if len(known) == len(given) == 1:  # a folder may stand for a column of names
+            found[known[0]] = given[0]
         lacking = [ours.name for ours, name in found.items() if name is None and self._needs(ours)]
         if lacking:
             raise _LackingError(
@@ -102,7 +109,7 @@ class Schema:
                 f"the same columns as {words.quoted(self.name)}.",
                 len(lacking),
             )
-        empty = replace(table.columns[0], cells=pa.repeat("", table.rows))
+        empty = replace(table.columns[0], kind=Kind.CATEGORY, cells=pa.repeat("", table.rows))
         columns = (
             self._column(ours, theirs.get(n or "", empty), table) for ours, n in found.items()
         )
@@ -133,7 +140,11 @@ class Schema:
         except InputError as error:
             if self._needs(ours):
                 raise InputError(f"In {words.quoted(table.name)}: {error}") from error
-            column = read_as(table, replace(theirs, cells=pa.repeat("", table.rows)), ours.kind)
+            column = read_as(
+                table,
+                replace(theirs, kind=Kind.CATEGORY, cells=pa.repeat("", table.rows)),
+                ours.kind,
+            )
         return column if ours.labels is None else _with_known_labels(column, ours)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trainsize_engine.dataset.classes import is_measurement
+from trainsize_engine.dataset.dataset import CONTENTS
 from trainsize_engine.dataset.identity import is_nearly_empty, is_row_id
 from trainsize_engine.dataset.naming import is_id_name, target_weight
 from trainsize_engine.dataset.screening import Screen
@@ -43,7 +44,7 @@ def propose_target(columns: Sequence[Column], table: Table) -> Proposal | None:
         last = filled[-1]
         is_words = last.kind in (Kind.CATEGORY, Kind.TEXT) and not is_id_name(last.name)
         return Proposal(last, "it is the last column") if is_words else None
-    described = [c for c in filled if c.kind is not Kind.TEXT and not is_row_id(c)] or filled
+    described = [c for c in filled if c.kind not in CONTENTS and not is_row_id(c)] or filled
     last = [*weights][-1]
     points = {c: w + _looks(c, c is last, described) for c, w in weights.items()}
     ranked = sorted(points, key=points.__getitem__)[::-1][: 2 * _MOST_RIVALS]

@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Flags, Ints, stream
+from trainsize_engine.reading.prose import UNSPACED
 
 MOST_CHARACTERS = 5000
 PIECE_CHARACTERS = 250
@@ -18,8 +19,6 @@ _PIECE_LENGTHS = (3, 4)
 _BLOCK_CHARACTERS = 400_000
 _ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 _SPACE, _LETTER, _ALONE = range(3)
-# Scripts that put no spaces between words: Thai, Lao, Myanmar, Khmer, kana and Chinese.
-UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
 _BANDS, _BAND_WIDTH, _ALIKE = 10, 4, 0.8
 _LARGEST_GROUP = 30
 
@@ -127,12 +126,14 @@ def _short(hashes: Ints) -> Ints:
 
 
 def _is_unspaced(characters: Ints) -> Flags:
-    return np.asarray(np.any([(low <= characters) & (characters <= high) for low, high in UNSPACED], axis=0))
+    return np.asarray(
+        np.any([(low <= characters) & (characters <= high) for low, high in UNSPACED], axis=0)
+    )
 
 
 @cache
 def _kinds() -> Ints:
-    """Of each character up to the last letter in common use. Later ones, such as emoji, stand alone."""
+    """Of each character up to the last letter in common use. Later ones stand alone."""
     is_letter = [unicodedata.category(chr(code))[0] in "LMN" for code in range(0xD800)]
     kinds = np.append(np.where(is_letter, _LETTER, _ALONE), _ALONE).astype(np.int8)
     kinds[_is_unspaced(np.arange(len(kinds)))], kinds[ord(" ")] = _ALONE, _SPACE

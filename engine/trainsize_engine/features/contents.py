@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
+from trainsize_engine.core.errors import require
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.core.stored import stored
+from trainsize_engine.dataset.embedding import vectors_of
 from trainsize_engine.dataset.texts import blocks_of
+from trainsize_engine.reading.table import Column, Kind, Table
 
 _MOST_WORDS, _MOST_SUMMARISED_WORDS = 200_000, 8000
 _SUMMARY_ROWS = 3000
@@ -30,6 +34,25 @@ class Contents:
     vectors: Floats | None
 
 
+_counted: WeakKeyDictionary[Column, tuple[Any, Ints]] = WeakKeyDictionary()
+
+
+def contents_of(table: Table, columns: Sequence[Column]) -> Job[tuple[Contents, ...]]:
+    found = []
+    for column in columns:
+        vectors = vectors_of(table, column)
+        require(
+            vectors is not None or column.kind is Kind.TEXT,
+            "Pictures need the pretrained picture model: their bare pixels would give a false "
+            "answer. Download it from the bar at the top, or add --pretrained to the command.",
+        )
+        if column.kind is Kind.TEXT and column not in _counted:
+            _counted[column] = yield from count_words(column.level_names())
+        counts, keys = _counted.get(column, (None, None))
+        found.append(Contents(counts, keys, vectors))
+    return tuple(found)
+
+
 def count_words(texts: Sequence[str]) -> Job[tuple[Any, Ints]]:
     """The `counts` and `keys` of Contents. Nothing is learnt here: each text is counted alone."""
     blocks, done = [], 0
@@ -43,9 +66,9 @@ def count_words(texts: Sequence[str]) -> Job[tuple[Any, Ints]]:
         blocks.append((keys, places.astype(np.int32), times.clip(max=255).astype(np.uint8), sizes))
         done += block.count
     every = np.unique(np.concatenate([keys for keys, *_ in blocks]))
-    places = [every.searchsorted(keys).astype(np.int32)[own] for keys, own, *_ in blocks]
-    times, sizes = (np.concatenate([block[at] for block in blocks]) for at in (2, 3))
-    parts = times, np.concatenate(places), np.append(0, sizes.cumsum()).astype(np.int32)
+    columns = [every.searchsorted(keys).astype(np.int32)[own] for keys, own, *_ in blocks]
+    values, widths = (np.concatenate([block[at] for block in blocks]) for at in (2, 3))
+    parts = values, np.concatenate(columns), np.append(0, widths.cumsum()).astype(np.int32)
     return scipy.sparse.csr_array(parts, (done, len(every))), every
 
 
@@ -73,7 +96,10 @@ class Vocabulary:
     def transform(self, contents: Contents, codes: Ints) -> Any:
         assert contents.keys is not None
         _, ours, theirs = np.intersect1d(self.keys, contents.keys, True, return_indices=True)
-        places, weights = np.zeros(len(contents.keys), np.int32), np.zeros(len(contents.keys), np.float32)
+        places, weights = (
+            np.zeros(len(contents.keys), np.int32),
+            np.zeros(len(contents.keys), np.float32),
+        )
         places[theirs], weights[theirs] = ours, self.weights[ours]
         counts = contents.counts[codes]
         values = weights[counts.indices] * _DAMPED[counts.data]
@@ -83,8 +109,12 @@ class Vocabulary:
         is_piece = self.keys >= _PIECE
         squares = scipy.sparse.csr_array((found.data**2, found.indices, found.indptr), found.shape)
         lengths = np.sqrt(2 * (squares @ np.c_[~is_piece, is_piece].astype(np.float32)))
-        piece_counts = np.diff(np.append(0, is_piece[found.indices].cumsum(dtype=np.int32))[found.indptr])
-        found.data /= np.repeat(lengths.ravel(), np.c_[np.diff(found.indptr) - piece_counts, piece_counts].ravel())
+        piece_counts = np.diff(
+            np.append(0, is_piece[found.indices].cumsum(dtype=np.int32))[found.indptr]
+        )
+        found.data /= np.repeat(
+            lengths.ravel(), np.c_[np.diff(found.indptr) - piece_counts, piece_counts].ravel()
+        )
         return found
 
 
@@ -95,7 +125,7 @@ _DAMPED = (1 + np.log(np.arange(256).clip(1))).astype(np.float32)
 class Coding:
     """One input's words, if there is a `vocabulary`, and else its embeddings.
 
-    With `axes` they are summarised by their first principal components, scaled to a spread near 1.
+    With `axes` they are summarised by their first principal components.
     """
 
     vocabulary: Vocabulary | None
@@ -107,20 +137,22 @@ class Coding:
         """With no `width`, nothing is summarised."""
         vocabulary = None
         if contents.vectors is None or (as_words and contents.keys is not None):
-            vocabulary = Vocabulary.of(contents, codes, _MOST_SUMMARISED_WORDS if width else _MOST_WORDS)
+            vocabulary = Vocabulary.of(
+                contents, codes, _MOST_SUMMARISED_WORDS if width else _MOST_WORDS
+            )
         if not width:
             return cls(vocabulary)
         sample = cls(vocabulary).transform(contents, codes[:: len(codes) // _SUMMARY_ROWS + 1])
         centre = np.asarray(sample.mean(axis=0), np.float32)
-        # A randomised range finder with two passes (Halko, Martinsson and Tropp, 2011).
+        # A randomised range finder with three passes (Halko, Martinsson and Tropp, 2011).
         axes = stream(0).standard_normal((len(centre), width + 8), np.float32)
         for _ in range(3):
             scores = sample @ axes - centre @ axes
             axes = np.linalg.qr(sample.T @ scores)[0]
         scores = sample @ axes - centre @ axes
         _, spreads, turn = np.linalg.svd(scores, full_matrices=False)
-        typical = max(np.sqrt(np.mean(spreads[:width] ** 2) / len(scores)), 1e-6) if len(spreads) else 1
-        return cls(vocabulary, centre, (axes @ turn[:width].T / typical).astype(np.float32))
+        kept = turn[: min(width, np.count_nonzero(spreads > 1e-3))]
+        return cls(vocabulary, centre, (axes @ kept.T).astype(np.float32))
 
     def transform(self, contents: Contents, codes: Ints) -> Any:
         if self.vocabulary:

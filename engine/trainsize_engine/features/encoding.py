@@ -1,16 +1,19 @@
 """The features step: a coding for each kind of column, learnt from training rows alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import scipy
 
 from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.core.stored import stored
+from trainsize_engine.features.contents import Coding, Contents
 from trainsize_engine.features.limits import Limits
 
 DENSE_LEVELS = 64  # a dense matrix has columns for this many values of a category
+_WIDEST_SUMMARY = 100
 _FARTHEST = 1e6  # standard deviations; keeps a wild value finite in float32
 
 
@@ -96,11 +99,13 @@ class OneHot:
         return scipy.sparse.csr_array((ones, places, starts), shape)
 
 
-@stored("input_levels scaler fills one_hot is_double is_sparse", eq=False)
+@stored("input_levels scaler fills one_hot is_double is_sparse codings", eq=False)
 class Encoder:
     """From inputs to what a model sees: the numbers, their flags, and then the categories.
 
-    Without a `scaler` numbers stay as they are, and without `one_hot` categories stay codes.
+    Without a `scaler` numbers stay as they are, and without `one_hot` categories stay codes. The
+    summaries of texts and pictures count as further numbers. If those are not summarised, the
+    result is a list: all else, and then each one's own block.
     """
 
     input_levels: Ints
@@ -109,13 +114,15 @@ class Encoder:
     one_hot: OneHot | None
     is_double: bool
     is_sparse: bool
+    codings: tuple[Coding, ...] = ()
 
     @property
     def groups(self) -> Ints:
         """A number for each encoded column, which those that code one category share."""
         numbers = np.count_nonzero(self.input_levels == 0)
+        numbers += sum(each.axes.shape[1] for each in self.codings if each.axes is not None)
         numbers += len(self.scaler.flagged) if self.scaler and self.fills else 0
-        categories = np.arange(np.count_nonzero(self.input_levels))
+        categories = np.arange(np.count_nonzero(self.input_levels > 0))
         owners = self.one_hot.owners if self.one_hot else categories
         return np.append(np.arange(numbers), numbers + owners)
 
@@ -125,8 +132,8 @@ class Encoder:
         coded = self.input_levels[:0] if self.one_hot else self.input_levels[self.input_levels > 0]
         return np.append(np.zeros(len(self.groups) - len(coded), np.intp), coded)
 
-    def transform(self, inputs: Floats) -> Any:
-        numbers, categories = _by_kind(inputs, self.input_levels)
+    def transform(self, inputs: Floats, contents: Sequence[Contents] = ()) -> Any:
+        numbers, categories, whole = _by_kind(inputs, self.input_levels, self.codings, contents)
         blocks = [numbers]
         if self.scaler:
             blocks = self.scaler.filled(numbers) if self.fills else [self.scaler.scale(numbers)]
@@ -135,12 +142,15 @@ class Encoder:
         if self.is_sparse:
             return scipy.sparse.hstack(list(map(scipy.sparse.csr_array, blocks)), "csr", dtype)
         dense = [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
-        return np.hstack(dense, dtype=dtype)
+        return [np.hstack(dense, dtype=dtype), *whole] if whole else np.hstack(dense, dtype=dtype)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Features:
-    """What a model asks of the features step. With no `most_levels`, categories stay codes."""
+    """What a model asks of the features step. With no `most_levels`, categories stay codes.
+
+    Texts and pictures are summarised, unless it `reads` their words or their embeddings whole.
+    """
 
     scales: bool = True
     clips: bool = True
@@ -148,9 +158,15 @@ class Features:
     most_levels: int | None = DENSE_LEVELS
     is_double: bool = False
     may_be_sparse: bool = False
+    reads: Literal["words", "embeddings"] | None = None
 
-    def fit(self, inputs: Floats, levels: Ints) -> Encoder:
-        numbers, categories = _by_kind(inputs, levels)
+    def fit(self, inputs: Floats, levels: Ints, contents: Sequence[Contents] = ()) -> Encoder:
+        # Beside other inputs, a long summary would drown them.
+        width = len(inputs) // 4 if (levels < 0).all() else min(len(inputs) // 40, 30)
+        width = 0 if self.reads else int(np.clip(width, 2, _WIDEST_SUMMARY))
+        each = zip(contents, inputs[:, levels < 0].T.astype(np.intp), strict=True)
+        codings = tuple(Coding.of(own, codes, self.reads == "words", width) for own, codes in each)
+        numbers, categories, _ = _by_kind(inputs, levels, codings if width else (), contents)
         one_hot, width = None, len(levels)
         if self.most_levels:
             one_hot = OneHot.of(categories, levels[levels > 0], self.most_levels)
@@ -162,11 +178,20 @@ class Features:
             one_hot=one_hot,
             is_double=self.is_double,
             is_sparse=self.may_be_sparse and width > max(200, 3 * len(levels)),
+            codings=codings,
         )
 
 
 UNCHANGED = Features(scales=False, most_levels=None, is_double=True)
 
 
-def _by_kind(inputs: Floats, levels: Ints) -> tuple[Floats, Floats]:
-    return inputs[:, levels == 0] if levels.any() else inputs, inputs[:, levels > 0]
+def _by_kind(
+    inputs: Floats, levels: Ints, codings: Sequence[Coding], contents: Sequence[Contents]
+) -> tuple[Floats, Floats, list[Any]]:
+    """The numbers with any summaries, the categories, and the contents that are read whole."""
+    numbers, categories = inputs[:, levels == 0] if levels.any() else inputs, inputs[:, levels > 0]
+    each = zip(codings, contents, inputs[:, levels < 0].T.astype(np.intp), strict=False)
+    blocks = [coding.transform(own, codes) for coding, own, codes in each]
+    if blocks and codings[0].axes is not None:
+        return np.hstack([numbers, *blocks]), categories, []
+    return numbers, categories, blocks

@@ -8,8 +8,10 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, compact, stream
 from trainsize_engine.core.errors import require
+from trainsize_engine.core.jobs import Job, finish
 from trainsize_engine.dataset.classes import scorable
 from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.features.contents import Contents, contents_of
 from trainsize_engine.reading.table import Column
 from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer, default_metric
@@ -22,13 +24,15 @@ class Examples:
     """Rows to learn from.
 
     A column of `inputs` holds numbers (NaN where missing) if its entry in `levels` is 0, and
-    otherwise category codes below that entry.
+    category codes below that entry if it is greater. If it is -1, they are codes into the next of
+    the `contents`.
     """
 
     inputs: Floats
     labels: Ints
     levels: Ints
     classes: int
+    contents: tuple[Contents, ...] = ()
 
     def take(self, rows: Ints | slice) -> "Examples":
         return replace(self, inputs=self.inputs[rows], labels=self.labels[rows])
@@ -66,9 +70,14 @@ def check_learnable(dataset: Dataset, needs_target: bool = True) -> None:
         dataset.require_classes()
     require(
         dataset.with_role(Role.FEATURE),
-        "No usable column is left to learn from: all are IDs, free text, constant or "
+        "No usable column is left to learn from: all are IDs, names, constant or "
         "ignored. Use one of them as an input, or open a table with more columns.",
     )
+
+
+def prepared(dataset: Dataset) -> Job[None]:
+    """Do the slow part of `make_problem`, with a chance to stop."""
+    yield from contents_of(dataset.table, dataset.contents)
 
 
 def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) -> Problem:
@@ -84,7 +93,11 @@ def make_problem(dataset: Dataset, most_rows: int | None = None, seed: int = 0) 
         None if dataset.groups is None else compact(dataset.groups[rows], dataset.table.rows)[0]
     )
     examples = Examples(
-        inputs, classes.codes[rows].astype(np.intp), dataset.levels, len(classes.names)
+        inputs,
+        classes.codes[rows].astype(np.intp),
+        dataset.levels,
+        len(classes.names),
+        finish(contents_of(dataset.table, dataset.contents)),
     )
     return Problem(examples, classes.positive, groups, rows)
 

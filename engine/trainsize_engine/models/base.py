@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -42,11 +43,16 @@ class Work:
     columns: int
     width: int
     classes: int
+    contents: int = 0
 
     @classmethod
     def of(cls, levels: Ints, classes: int, train: int, test: int) -> "Work":
         width = int(np.clip(levels - 1, 1, DENSE_LEVELS).sum())
-        return cls(max(train, 1), test, len(levels), width, classes)
+        contents = int(np.count_nonzero(levels < 0))
+        summaries = contents * (100 if contents == len(levels) else 30)
+        return cls(
+            max(train, 1), test, len(levels) + summaries, width + summaries, classes, contents
+        )
 
     @property
     def outputs(self) -> int:
@@ -71,6 +77,7 @@ class Model:
     parameters: tuple[Parameter, ...] = ()
     gives_probabilities: bool = True
     sources: tuple[str, ...] = ()
+    needs: Literal["text", "embeddings"] | None = None
 
     @property
     def defaults(self) -> dict[str, float]:
@@ -78,5 +85,11 @@ class Model:
 
     def train(self, examples: Examples, values: Values | None = None, seed: int = 0) -> Classifier:
         values = self.defaults | dict(values or {})
-        new = self.kind(levels=examples.levels, classes=examples.classes, values=values, seed=seed)
+        new = self.kind(
+            levels=examples.levels,
+            classes=examples.classes,
+            contents=examples.contents,
+            values=values,
+            seed=seed,
+        )
         return new.fit(examples.inputs, examples.labels)

@@ -1,7 +1,7 @@
 """What every model is: an object with scikit-learn's `fit` and `predict_proba`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.stored import stored
+from trainsize_engine.features.contents import Contents
 from trainsize_engine.features.encoding import UNCHANGED, Encoder, Features
 
 Values = Mapping[str, float]
@@ -35,16 +36,18 @@ class Fit:
     encoder: Encoder
     rule: Rule
 
-    def predict_proba(self, inputs: Floats) -> Floats:
+    def predict_proba(self, inputs: Floats, contents: Sequence[Contents] = ()) -> Floats:
         """Shape (rows, classes). A class that training lacks has probability 0."""
         probabilities = np.zeros((len(inputs), self.classes))
-        probabilities[:, self.present] = self.rule.probabilities(self.encoder.transform(inputs))
+        probabilities[:, self.present] = self.rule.probabilities(
+            self.encoder.transform(inputs, contents)
+        )
         return probabilities
 
 
 @dataclass(eq=False, kw_only=True)
 class Classifier(ABC):
-    """`levels` and `classes` are those of `Examples`, and `values` has every parameter.
+    """`levels`, `classes` and `contents` are those of `Examples`, and `values` has every parameter.
 
     `features` is the step from inputs to what the model sees.
     """
@@ -52,6 +55,7 @@ class Classifier(ABC):
     levels: Ints
     classes: int
     values: Values
+    contents: tuple[Contents, ...] = ()
     seed: int = 0
     features: ClassVar[Features] = Features()
 
@@ -59,15 +63,20 @@ class Classifier(ABC):
         """`inputs` has shape (rows, columns), and `labels` (rows,)."""
         self.classes_, self.converged_ = np.arange(self.classes), True
         present = np.flatnonzero(np.bincount(labels))
-        self.encoder_ = self.features.fit(inputs, self.levels)
+        self.encoder_ = self._features().fit(inputs, self.levels, self.contents)
         rule: Rule = Constant(np.ones(1))
         if len(present) > 1:
-            rule = self._learn(self.encoder_.transform(inputs), present.searchsorted(labels))
+            rule = self._learn(
+                self.encoder_.transform(inputs, self.contents), present.searchsorted(labels)
+            )
         self.fit_ = Fit(self.classes, present, self.encoder_, rule)
         return self
 
     def predict_proba(self, inputs: Floats) -> Floats:
-        return self.fit_.predict_proba(inputs)
+        return self.fit_.predict_proba(inputs, self.contents)
+
+    def _features(self) -> Features:
+        return self.features
 
     @abstractmethod
     def _learn(self, encoded: Any, labels: Ints) -> Rule:
@@ -79,7 +88,9 @@ class Constant(Rule):
     answer: Floats
 
     def probabilities(self, encoded: Any) -> Floats:
-        return np.tile(self.answer, (encoded.shape[0], 1))
+        return np.tile(
+            self.answer, ((encoded[0] if isinstance(encoded, list) else encoded).shape[0], 1)
+        )
 
 
 class Majority(Classifier):

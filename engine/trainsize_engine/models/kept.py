@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,23 +80,20 @@ class Kept:
 
     def inputs_of(self, columns: Sequence[Column], rows: Ints) -> NewRows:
         """`columns` are the inputs of a table that was read through the schema."""
-        is_coded = self.levels > 0
+        is_coded, is_number = self.levels > 0, self.levels == 0
         inputs = input_matrix(columns, rows)
         is_gap, gap_code = np.isnan(inputs), self.levels[is_coded] - 2
-        is_gap[:, is_coded] = inputs[:, is_coded] == [
-            c.distinct for c in columns if not c.is_numeric
-        ]
+        gaps = np.array([column.distinct for column in columns])
+        is_gap[:, is_coded] = inputs[:, is_coded] == gaps[is_coded]
         codes = np.where(inputs[:, is_coded] < gap_code, inputs[:, is_coded], gap_code + 1)
         inputs[:, is_coded] = codes = np.where(is_gap[:, is_coded], gap_code, codes)
-        seen, numbers = self.seen, inputs[:, ~is_coded]
+        seen, numbers = self.seen, inputs[:, is_number]
         is_unseen, is_beyond = np.zeros((2, *inputs.shape), bool)
         is_unseen[:, is_coded] = ~seen.values.has_column[codes.astype(int) + seen.values.offsets]
-        is_unseen[:, ~is_coded] = is_gap[:, ~is_coded] & ~seen.had_gaps
-        is_beyond[:, ~is_coded] = (numbers < seen.low) | (numbers > seen.high)
+        is_unseen[:, is_number] = is_gap[:, is_number] & ~seen.had_gaps
+        is_beyond[:, is_number] = (numbers < seen.low) | (numbers > seen.high)
         return NewRows(inputs, is_beyond, is_unseen & ~is_gap, is_unseen & is_gap)
 
 
 def with_room_for_new_values(examples: Examples) -> Examples:
-    return Examples(
-        examples.inputs, examples.labels, examples.levels + (examples.levels > 0), examples.classes
-    )
+    return replace(examples, levels=examples.levels + (examples.levels > 0))

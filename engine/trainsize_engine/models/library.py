@@ -18,6 +18,7 @@ from trainsize_engine.features.terms import Terms
 from trainsize_engine.models.classifier import Classifier, Rule, from_log_odds, softmax
 from trainsize_engine.models.shrinkage import Regression, shrunk_regression
 from trainsize_engine.models.trees import of_lightgbm, of_scikit_learn
+from trainsize_engine.models.wide_regression import OnEmbeddings, on_blocks
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _PATIENCE = 3, 500, 5
 _LEAST_GAIN = 0.002  # of the log-loss of guessing
@@ -71,12 +72,17 @@ class Logistic(_OfScikitLearn):
     """Minimises C · Σ log-loss + ‖w‖²/2 over the weights w; multinomial for over two classes.
 
     With C = 0 the rows set a penalty for each column, unless categories have so many values that
-    the features are sparse. C is 1 there.
+    the features are sparse. C is 1 there. Texts or pictures with no other input are read whole.
     """
 
     features = Features(most_levels=sys.maxsize, is_double=True, may_be_sparse=True)
 
+    def _features(self) -> Features:
+        return OnEmbeddings.features if (self.levels < 0).all() else self.features
+
     def _learn(self, encoded: Any, labels: Ints) -> Rule:
+        if isinstance(encoded, list):
+            return on_blocks(encoded, labels, self.values["c"], self.seed)
         if not self.values["c"] and not self.encoder_.is_sparse:
             terms = Terms.of(encoded, labels, self.encoder_.groups, curved=False)
             columns = len(self.levels)

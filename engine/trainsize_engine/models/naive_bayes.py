@@ -39,7 +39,7 @@ class NaiveBayes(LeavesOneOut):
     def _learn(self, encoded: Any, labels: Ints) -> Rule:
         self.sizes_, spans = np.bincount(labels), self.levels[self.levels > 0]
         classes, smoothing = len(self.sizes_), self.values["smoothing"]
-        numbers, categories = np.hsplit(encoded, [len(self.levels) - len(spans)])
+        numbers, categories = np.hsplit(encoded, [encoded.shape[1] - len(spans)])
         self.sums_ = np.eye(classes)[labels].T @ powers_of(numbers)
         self.counts_ = [
             np.bincount(codes * classes + labels, minlength=span * classes).reshape(span, classes)

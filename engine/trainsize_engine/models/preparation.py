@@ -99,12 +99,14 @@ def _balanced(train: Examples, balance: Balance, rng: np.random.Generator) -> Ex
     copied = [rng.integers(len(rows), size=size - len(rows)) for rows in members]
     added = np.concatenate([rows[at] for rows, at in zip(members, copied, strict=True)])
     # Copies of an extreme cell could become too many to be told from ordinary ones.
-    tamed = np.where(train.levels > 0, train.inputs, Limits.of(train.inputs).clip(train.inputs))
+    tamed = np.where(train.levels != 0, train.inputs, Limits.of(train.inputs).clip(train.inputs))
     inputs = tamed[added]
     if balance is Balance.SMOTE:
-        features = Features().fit(train.inputs, train.levels)
+        features = Features().fit(train.inputs, train.levels, train.contents)
         partners = [
-            rows[_partners(features.transform(train.inputs[rows]), at, rng)] if len(at) else at
+            rows[_partners(features.transform(train.inputs[rows], train.contents), at, rng)]
+            if len(at)
+            else at
             for rows, at in zip(members, copied, strict=True)
         ]
         inputs = _between(inputs, tamed[np.concatenate(partners)], train.levels, rng)
@@ -129,4 +131,4 @@ def _between(first: Floats, second: Floats, levels: Ints, rng: np.random.Generat
     """
     way = rng.random((len(first), 1))
     mixed, nearer = first + way * (second - first), np.where(way < 0.5, first, second)
-    return np.where((levels > 0) | np.isnan(mixed), nearer, mixed)
+    return np.where((levels != 0) | np.isnan(mixed), nearer, mixed)

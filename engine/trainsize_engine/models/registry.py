@@ -1,21 +1,37 @@
 """Every model that the program offers. To add one, add an entry here."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import cycle
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import require
+from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.models import library
-from trainsize_engine.models.base import Model, Parameter
+from trainsize_engine.models.base import Model, Parameter, Work
 from trainsize_engine.models.bayes_net import BayesNet
 from trainsize_engine.models.classifier import Majority
 from trainsize_engine.models.naive_bayes import NaiveBayes
 from trainsize_engine.models.neighbours import Neighbours
 from trainsize_engine.models.shrinkage import shrunk_seconds
+from trainsize_engine.models.wide_regression import OnEmbeddings, OnWords
+from trainsize_engine.reading.table import Kind
 
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
 _SMOOTHING = Parameter("smoothing", "Smoothing", 1.0, 1e-6, 100, (0.1, 1, 10))
+_FLEXIBILITY = Parameter("c", "Flexibility (C; 0 is automatic)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10))
+_WIDE_FLEXIBILITY = replace(_FLEXIBILITY, grid=(1, 10, 100))
+
+
+def _wide_seconds(work: Work) -> float:
+    return (
+        0.01
+        + work.train * (1.2e-5 + 4e-6 * work.outputs)
+        + work.test * (4e-6 + 1e-7 * work.outputs)
+    )
+
+
 _ALL = (
     Model(
         name="boosting",
@@ -48,9 +64,7 @@ _ALL = (
         kind=library.Logistic,
         intricacy=1,
         seconds=lambda w: shrunk_seconds(w, w.width),
-        parameters=(
-            Parameter("c", "Flexibility (C; 0 is automatic)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10)),
-        ),
+        parameters=(_FLEXIBILITY,),
         sources=("scikit-learn",),
     ),
     Model(
@@ -61,6 +75,28 @@ _ALL = (
         kind=library.Additive,
         intricacy=2,
         seconds=lambda w: shrunk_seconds(w, w.width + 6 * min(w.columns, 30)),
+    ),
+    Model(
+        name="words",
+        label="Word counts",
+        colour="#AA4499",
+        method="logistic regression on TF-IDF counts of words, word pairs and character pieces",
+        kind=OnWords,
+        intricacy=2,
+        seconds=_wide_seconds,
+        parameters=(_WIDE_FLEXIBILITY,),
+        needs="text",
+    ),
+    Model(
+        name="pretrained",
+        label="Pretrained model",
+        colour="#3A7CA5",
+        method="logistic regression on the embeddings of a fixed pretrained model",
+        kind=OnEmbeddings,
+        intricacy=3,
+        seconds=_wide_seconds,
+        parameters=(_WIDE_FLEXIBILITY,),
+        needs="embeddings",
     ),
     Model(
         name="knn",
@@ -166,6 +202,37 @@ MODELS = {model.name: model for model in _ALL}
 DEFAULT_MODELS = ("boosting", "logistic", "additive")
 
 
+def default_models(dataset: Dataset) -> tuple[str, ...]:
+    """Texts and pictures have their own. The usual ones join them if there are other inputs."""
+    own = tuple(name for name, model in MODELS.items() if model.needs and can_train(name, dataset))
+    has_others = len(dataset.contents) < len(dataset.inputs)
+    if dataset.contents and not own:
+        own = ("pretrained",)  # pictures, once they are embedded
+    return (*DEFAULT_MODELS, *own) if has_others or not own else own
+
+
+def can_train(name: str, dataset: Dataset) -> bool:
+    has_text = any(column.kind is Kind.TEXT for column in dataset.contents)
+    return {None: True, "text": has_text, "embeddings": bool(dataset.embedded_by)}[
+        MODELS[name].needs
+    ]
+
+
+def check_trainable(names: Iterable[str], dataset: Dataset) -> None:
+    for name in names:
+        lack = "no input holds text"
+        if MODELS[name].needs == "embeddings":
+            lack = "no input holds text or pictures"
+            if dataset.contents:
+                lack = (
+                    "it has not been set up. Use the bar at the top, or add --pretrained to the "
+                    "command"
+                )
+        require(
+            can_train(name, dataset), f"“{MODELS[name].label}” cannot be used: {lack}.", "models"
+        )
+
+
 def distinct_colours(names: Iterable[str]) -> list[str]:
     """Each model's own colour. A model that is entered again borrows one that is free."""
     own = [MODELS[name].colour for name in names]
@@ -184,6 +251,8 @@ def check_models(names: Iterable[str]) -> None:
 def preparation_method(names: Iterable[str]) -> str:
     """What the models did with gaps, as sentences for a paper."""
     own = [MODELS[name] for name in dict.fromkeys(names) if name != "majority"]
+    if all(model.needs for model in own):
+        return "Vocabularies, weights and all other preparation came from training rows only."
     filling = [m for m in own if m.kind.features.scales and m.kind.features.fills]
     sentences = ["All preparation, such as scaling and encoding, saw training rows only."]
     sentences.append("A missing category counted as a value of its own.")

@@ -87,7 +87,7 @@ def evidence_penalties(
             solved = np.linalg.inv((design / ridge) @ design.T + np.eye(rows)) @ design / ridge
             weights, used = solved.T @ standard, np.einsum("ij,ij->j", design, solved)
         else:
-            root = _inverse_root(gram + np.diag(ridge))
+            root = inverse_root(gram + np.diag(ridge))
             weights, used = root @ (root.T @ moments), 1 - ridge * (root**2).sum(axis=1)
         squares = (weights**2).mean(axis=1)
         residual = rows - (moments * weights).sum() / outputs - ridge @ squares
@@ -118,7 +118,7 @@ def _maximise(
     if gram is None:
         root = scipy.sparse.diags_array((curvature * (design**2).sum(axis=0) + penalties) ** -0.5)
     else:
-        root = _inverse_root(curvature * gram + np.diag(penalties))
+        root = inverse_root(curvature * gram + np.diag(penalties))
 
     def unpacked(point: Floats) -> tuple[Floats, Floats]:
         return root @ point[outputs:].reshape(-1, outputs), start + step * point[:outputs]
@@ -139,7 +139,7 @@ def _maximise(
     return unpacked(found.x)
 
 
-def _inverse_root(matrix: Floats) -> Floats:
+def inverse_root(matrix: Floats) -> Floats:
     """R with RRᵀ = matrix⁻¹, for a positive definite matrix."""
     root: Floats = scipy.linalg.lapack.dtrtri(np.linalg.cholesky(matrix).T)[0]
     return root

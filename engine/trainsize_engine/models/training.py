@@ -1,5 +1,6 @@
 """Train an entry on some rows: search its grid, prepare the rows, fit, and pick its threshold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, compact
 from trainsize_engine.core.stored import stored
+from trainsize_engine.features.contents import Contents
 from trainsize_engine.features.images import PixelGrid
 from trainsize_engine.features.problem import Examples, Problem
 from trainsize_engine.models.classifier import Classifier, Fit
@@ -32,9 +34,9 @@ class Trained:
     weights: Floats | None = None
     threshold: float | None = None
 
-    def predict(self, inputs: Floats) -> tuple[Floats, Ints]:
+    def predict(self, inputs: Floats, contents: Sequence[Contents] = ()) -> tuple[Floats, Ints]:
         """Probabilities of shape (rows, classes), and each row's class."""
-        stated = self.fit.predict_proba(inputs)
+        stated = self.fit.predict_proba(inputs, contents)
         probabilities = stated if self.weights is None else _reweighted(stated, self.weights)
         if self.threshold is None:
             return probabilities, stated.argmax(axis=1)

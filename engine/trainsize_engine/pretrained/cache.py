@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats
-from trainsize_engine.pretrained.store import cache_folder
+from trainsize_engine.core.files import cache_folder
 
 MOST_ROWS = 600_000  # about 1 GB
 _BUSY = 1.0  # seconds to wait for another program

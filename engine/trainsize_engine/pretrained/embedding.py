@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -22,10 +21,10 @@ _LOOK_UP_ROWS = 900
 _KEEP_EVERY = 1.0  # seconds
 
 
-def embed_texts(texts: Sequence[str], model: Pretrained, folder: Path | None = None) -> Job[Floats]:
+def embed_texts(texts: Sequence[str], model: Pretrained) -> Job[Floats]:
     """A float32 row for each text, of which the first `model.longest` tokens are read."""
     assert model.takes == "texts"
-    batches = partial(running.text_batches, texts, model=model, folder=folder)
+    batches = partial(running.text_batches, texts, model=model)
     return _embed(map(running.utf8, texts), len(texts), model, batches)
 
 
@@ -33,14 +32,13 @@ def embed_pictures(
     checksums: Sequence[str],
     read: Callable[[int], bytes],
     model: Pretrained,
-    folder: Path | None = None,
 ) -> Job[Floats]:
     """A float32 row for each picture, known by a checksum of its content.
 
     `read` gives a row's file. It is called from one other thread, and only for new pictures.
     """
     assert model.takes == "pictures"
-    batches = partial(running.picture_batches, read, model=model, folder=folder)
+    batches = partial(running.picture_batches, read, model=model)
     return _embed(map(str.encode, checksums), len(checksums), model, batches)
 
 

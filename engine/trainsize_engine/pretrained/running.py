@@ -47,12 +47,10 @@ def utf8(text: str) -> bytes:
     return text.strip()[:_MOST_LETTERS].encode(errors="replace")
 
 
-def text_batches(
-    texts: Sequence[str], rows: list[int], model: Pretrained, folder: Path | None
-) -> Batches:
+def text_batches(texts: Sequence[str], rows: list[int], model: Pretrained) -> Batches:
     from tokenizers import Tokenizer, Truncation
 
-    folder = checked_folder(model, folder)
+    folder = checked_folder(model)
     run = runner(_graph(model, folder))
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
     word_vectors = _word_vectors(folder / WEIGHTS)
@@ -75,10 +73,8 @@ def text_batches(
     yield from in_threads(embed, equally_long())
 
 
-def picture_batches(
-    read: Callable[[int], bytes], rows: list[int], model: Pretrained, folder: Path | None
-) -> Batches:
-    run = runner(_graph(model, checked_folder(model, folder)))
+def picture_batches(read: Callable[[int], bytes], rows: list[int], model: Pretrained) -> Batches:
+    run = runner(_graph(model, checked_folder(model)))
 
     def embed(picture: tuple[int, bytes]) -> Batch:
         row, data = picture

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from trainsize_engine.core import words
 from trainsize_engine.core.errors import InputError, require
-from trainsize_engine.core.files import reading, stamp
+from trainsize_engine.core.files import cache_folder, reading, replacing, stamp
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.pretrained.background import polled
 from trainsize_engine.pretrained.catalogue import File, Pretrained
@@ -25,42 +25,52 @@ class NotFetched(InputError):  # noqa: N818
     """A download failed. What did arrive is kept for the next try, unless it was wrong."""
 
 
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    chosen = os.environ.get("TRAINSIZE_CACHE")
-    return Path(chosen) if chosen else user_cache_path("trainsize", appauthor=False)
-
-
 def home_of(model: Pretrained) -> Path:
     return cache_folder() / "models" / f"{model.name}-{model.revision[:12]}"
 
 
-def is_here(model: Pretrained, folder: Path | None = None) -> bool:
+def is_here(model: Pretrained) -> bool:
     """Whether all its files are there, in their right sizes. Hashes are checked on loading."""
-    return all(
-        _size(Path(folder or home_of(model), file.name)) == file.size for file in model.files
-    )
+    return all(_size(home_of(model) / file.name) == file.size for file in model.files)
 
 
-def checked_folder(model: Pretrained, folder: Path | None = None) -> Path:
+def checked_folder(model: Pretrained) -> Path:
     """The folder with the model's files, once their hashes are found to be the publisher's."""
-    place = folder or home_of(model)
-    if folder is None:
-        require(is_here(model), f"The {model.label} has not been downloaded. Download it first.")
-    advice = f"Take the files from {_HUB}/{model.repo}/tree/{model.revision}."
-    missing = [file.name for file in model.files if _size(place / file.name) is None]
-    require(not missing, f"The model's folder lacks {words.names(missing)}. {advice}")
+    require(
+        is_here(model),
+        f"The {model.label} is not on this computer. Download it, or add "
+        "--pretrained to the command.",
+    )
     for file in model.files:
-        with reading(place / file.name):
-            if _matches(place / file.name, file):
+        with reading(path := home_of(model) / file.name):
+            if _matches(path, file):
                 continue
-        if folder is None:
-            with suppress(OSError):  # so that it is offered again
-                (place / file.name).unlink()
-            raise InputError(f"The stored {model.label} is damaged. Download it again.")
-        raise InputError(f"{words.quoted(file.name)} is not that of {model.name}. {advice}")
-    return place
+        with suppress(OSError):  # so that it is offered again
+            path.unlink()
+        raise InputError(f"The stored {model.label} is damaged. Download it again.")
+    return home_of(model)
+
+
+def adopt(model: Pretrained, folder: Path) -> Job[None]:
+    """Copy the publisher's files from a folder, in place of a download."""
+    advice = f"Take the files from {_HUB}/{model.repo}/tree/{model.revision}."
+    missing = [file.name for file in model.files if _size(folder / file.name) is None]
+    require(not missing, f"The model's folder lacks {words.names(missing)}. {advice}")
+    with suppress(OSError):  # writing will say what is wrong
+        home_of(model).mkdir(parents=True, exist_ok=True)
+    for file in model.files:
+        digest, source = hashlib.sha256(), folder / file.name
+        with (
+            reading(source),
+            source.open("rb") as own,
+            replacing(home_of(model) / file.name) as out,
+        ):
+            while own.tell() <= file.size and (block := own.read(1 << 23)):
+                yield Update(own.tell() / max(model.size, own.tell()), f"Copying the {model.label}")
+                digest.update(block)
+                out.write(block)
+            is_right = digest.hexdigest() == file.sha256
+            require(is_right, f"{words.quoted(file.name)} is not that of {model.name}. {advice}")
 
 
 def fetch(model: Pretrained) -> Job[None]:

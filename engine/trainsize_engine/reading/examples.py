@@ -3,14 +3,17 @@
 import csv
 import io
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from trainsize_engine.core.arrays import stream
-from trainsize_engine.core.jobs import Job
-from trainsize_engine.reading.loading import read_source
+from trainsize_engine.core.files import cache_folder, write_bytes
+from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.reading import made_examples
+from trainsize_engine.reading.loading import read_file, read_source
 from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.table import Note, Table
 
@@ -33,6 +36,25 @@ class Example:
     def read(self) -> Job[Table]:
         table = yield from read_source(Source.of_text(self.title, self.text()))
         return replace(table, notes=(Note(self.origin),))
+
+
+@dataclass(frozen=True)
+class PictureExample:
+    """Its pictures are read again when they are embedded, so they are kept in a file."""
+
+    title: str
+    summary: str
+    origin: str
+    make: Callable[[], bytes]
+
+    def read(self) -> Job[Table]:
+        yield Update(0, "Drawing the pictures")
+        path = cache_folder() / f"{self.title}.zip"
+        with suppress(OSError):  # writing will say what is wrong
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(path, self.make())
+        table = yield from read_file(path)
+        return replace(table, name=self.title, path=None, notes=(Note(self.origin),))
 
 
 def _subscribers(rows: int = 20_000) -> dict[str, Any]:
@@ -84,7 +106,7 @@ def _digits() -> dict[str, Any]:
     return {**{f"pixel {at}": p.astype(int) for at, p in enumerate(pixels.T, 1)}, "digit": digit}
 
 
-EXAMPLES = {
+EXAMPLES: dict[str, Example | PictureExample] = {
     "subscribers": Example(
         "Subscribers", "20,000 synthetic rows: plenty", _SYNTHETIC, _subscribers
     ),
@@ -95,5 +117,17 @@ EXAMPLES = {
         "Optical Recognition of Handwritten Digits, by E. Alpaydin and C. Kaynak (UCI Machine "
         "Learning Repository), as bundled with scikit-learn.",
         _digits,
+    ),
+    "messages": Example(
+        "Messages",
+        "400 made-up texts on five topics",
+        "These messages are made up from stock phrases. No real person wrote them.",
+        made_examples.messages,
+    ),
+    "shapes": PictureExample(
+        "Shapes",
+        "150 made-up pictures in five classes",
+        "These pictures were drawn by a formula.",
+        made_examples.drawings,
     ),
 }

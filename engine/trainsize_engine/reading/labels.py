@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Ints
 from trainsize_engine.reading import spellings
+from trainsize_engine.reading.limits import MAX_CLASSES
 from trainsize_engine.reading.missing_codes import codes_among_words, declared_among
+from trainsize_engine.reading.prose import is_prose
 from trainsize_engine.reading.table import Column, Convention, Kind, Note
 
 _MOST_TYPED_LABELS = 10_000
@@ -58,7 +60,9 @@ def read_labels(
     if kind is None:
         mostly_distinct = len(labels) > 0.5 * filled and len(labels) > 20
         all_distinct = len(labels) == filled and filled >= 10
-        kind = Kind.TEXT if mostly_distinct or all_distinct else Kind.CATEGORY
+        repeats_prose = len(labels) > max(MAX_CLASSES, 0.05 * filled) and not usual.is_exact
+        is_text = mostly_distinct or all_distinct or (repeats_prose and is_prose(labels))
+        kind = Kind.TEXT if is_text else Kind.CATEGORY
     return Column(
         name,
         kind,

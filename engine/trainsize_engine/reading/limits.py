@@ -7,6 +7,8 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 1_000_000_000
 MAX_BYTES = 8 * 10**9
 MAX_CLASSES = 200
+MAX_PICTURES = 100_000
+MAX_PICTURE_BYTES = 500 * 10**6
 
 
 def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
@@ -25,4 +27,11 @@ def check_bytes(size: int) -> None:
     require(
         size <= MAX_BYTES,
         f"The file holds more than the limit of {MAX_BYTES // 10**9} GB. Export a part of it.",
+    )
+
+
+def check_pictures(count: int) -> None:
+    require(
+        count <= MAX_PICTURES,
+        f"There are more than the limit of {MAX_PICTURES:,} pictures. Open a part of them.",
     )

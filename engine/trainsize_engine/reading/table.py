@@ -1,9 +1,11 @@
 """A table as it was read: columns of known kinds, and what was assumed on the way."""
 
+from base64 import b64decode
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -61,6 +63,7 @@ class Kind(StrEnum):
     DATE = "date"
     TEXT = "text"
     CHOICES = "choices"
+    PICTURE = "picture"
 
 
 # On a tie the earlier one wins: a comma may be a decimal mark, but a tab is never part of a value.
@@ -163,7 +166,8 @@ class Column:
     """One column.
 
     Numbers and dates (days since 1970) are floats in `values`, NaN where missing. Categories
-    and text are indexes into `labels`, -1 where missing. `cells` holds what the file said.
+    and text are indexes into `labels`, -1 where missing. `cells` holds what the file said. The
+    labels of pictures are their checksums.
     """
 
     name: str
@@ -216,6 +220,12 @@ class Column:
         """Every cell as the file spells it: strings, plain or dictionary-coded, with no nulls."""
         return coded_text(self.cells) if pa.types.is_floating(self.cells.type) else self.cells
 
+    @cached_property
+    def label_keys(self) -> Ints:
+        """A 64-bit hash of each label."""
+        hashes = (blake2b(name.encode(), digest_size=8).digest() for name in self.level_names())
+        return np.frombuffer(b"".join(hashes), "<i8")
+
     def codes(self, rows: Ints | slice = slice(None)) -> Ints:
         """Each row's index among the distinct values; missing is the index `distinct`."""
         values = self.values[rows]
@@ -251,16 +261,58 @@ class Column:
         return np.unique(self.values[~np.isnan(self.values)])
 
 
+@stored("checksums files members thumbnails fingerprints", eq=False)
+class Pictures:
+    """A row for each distinct picture. It is one of the `files`, or a member of that zip.
+
+    Thumbnails and fingerprints are in base 64.
+    """
+
+    checksums: pa.Array
+    files: pa.Array
+    members: pa.Array
+    thumbnails: pa.Array
+    fingerprints: pa.Array
+
+    def places(self, column: Column) -> Ints:
+        """Of each of its labels."""
+        return np.asarray(pc.index_in(column.labels, self.checksums).to_numpy())
+
+    def thumbnail(self, checksum: str) -> bytes:
+        return b64decode(self.thumbnails[self._by_checksum[checksum]].as_py())
+
+    @cached_property
+    def _by_checksum(self) -> dict[str, int]:
+        return {checksum: at for at, checksum in enumerate(self.checksums.to_pylist())}
+
+    def joined(self, other: "Pictures | None") -> "Pictures":
+        parts = (self, other) if other else (self,)
+        return Pictures(
+            *(pa.concat_arrays([getattr(p, f.name) for p in parts]) for f in fields(self))
+        )
+
+
+@stored("model column keys vectors", eq=False)
+class Embedding:
+    """What a pretrained model makes of one column. The `keys` are sorted hashes of its labels."""
+
+    model: str
+    column: str
+    keys: Ints
+    vectors: Floats
+
+
 @stored(
     "name columns notes has_header path sheets options separator decimal checksum batches pasted",
-    "sources marks",
+    "sources marks pictures embeddings",
     eq=False,
 )
 class Table:
     """`options` are those asked for; `separator` and `decimal` are what the file turned out to use.
 
     `checksum` is the SHA-256 of the file. Where files were joined, `batches` has each one's,
-    and `sources` their paths. `marks` has the columns that the header calls “class” or “meta”.
+    and `sources` their paths. `marks` has the columns that the header calls “class” or “meta”,
+    and that a folder gives as “subject” or “part”.
     """
 
     name: str
@@ -277,6 +329,8 @@ class Table:
     pasted: str | None = None
     sources: tuple[str, ...] = ()
     marks: dict[str, str] = field(default_factory=dict)
+    pictures: Pictures | None = None
+    embeddings: tuple[Embedding, ...] = ()
 
     @property
     def rows(self) -> int:

@@ -43,6 +43,8 @@ def related_groups(columns: Floats, levels: Ints, sources: Ints) -> Job[Ints]:
 
 def basis(column: Floats, levels: int) -> Floats:
     """(rows, width) Q, of which QQᵀ projects on a number's ranks or on a category's values."""
+    if levels < 0:  # texts and pictures are like no other column
+        return np.zeros((len(column), 1))
     _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
     if levels:
         codes = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), _MOST_LEVELS)[codes]
@@ -58,5 +60,5 @@ def links_to_class(columns: Floats, levels: Ints, labels: Ints) -> Floats:
     classes, found = basis(labels.astype(float), 1), np.empty(len(levels))
     for at, own in enumerate(map(basis, columns.T, levels)):
         chance = max(own.shape[1] - 1, 1) * (classes.shape[1] - 1) / len(labels)
-        found[at] = np.square(own.T @ classes).sum() - chance
+        found[at] = np.square(own.T @ classes).sum() - chance if levels[at] >= 0 else np.inf
     return found

@@ -56,7 +56,8 @@ def average_precision(is_own: Flags, scores: Floats) -> Measured:
         slopes = is_own * (precision - value + gain)[place] - loss[place]
         return np.asarray(slopes * len(scores) / own.sum())
 
-    return Measured(value, None, influence)
+    # It is no surer than a proportion of the class's rows (Boyd, Eng and Page, 2013).
+    return Measured(value, None, influence, (max(value * (1 - value), 0) / is_own.mean()) ** 0.5)
 
 
 @_each_class

@@ -7,9 +7,17 @@ from trainsize_engine.core.stored import stored
 from trainsize_engine.stats.influence import Predictions
 from trainsize_engine.stats.measures import MEASURES, Metric
 
+MOST_RANKED_CLASSES = 4
+
 
 def default_metric(class_counts: Ints) -> Metric:
-    """Accuracy, unless the classes are so uneven that guessing already scores well."""
+    """Accuracy, unless the classes are so uneven that guessing already scores well.
+
+    With many classes AUC is no way out, since it nears 1 while errors still abound.
+    """
+    if len(class_counts) > MOST_RANKED_CLASSES:
+        is_dominated = 3 * class_counts.max() > class_counts.sum()
+        return Metric.BALANCED_ACCURACY if is_dominated else Metric.ACCURACY
     return Metric.AUC if class_counts.max() > 2 * class_counts.min() else Metric.ACCURACY
 
 

@@ -22,7 +22,16 @@ OUT_OF_DATE = "Out of date: the settings or the data have changed since this was
 READ_ANEW = (
     "Read anew: TrainSize 0.1 saved the measurements, and this answer was worked out from them."
 )
-_LIBRARIES = ("trainsize", "numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm")
+_LIBRARIES = (
+    "trainsize",
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "lightgbm",
+    "onnxruntime",
+)
 
 
 @cache
@@ -36,7 +45,7 @@ def chosen_files(settings: object) -> dict[str, str]:
     return {each.paths[0]: name for each in files if (name := each.value_in(settings))}
 
 
-@stored("fingerprint checksum options choices")
+@stored("fingerprint checksum options choices is_embedded")
 class Basis:
     """The data set that a run was made on, and what made that from the file."""
 
@@ -44,6 +53,7 @@ class Basis:
     checksum: str
     options: ReadOptions
     choices: Choices
+    is_embedded: bool = False
 
 
 @stored("settings result answer versions basis started stopped superseded is_read_anew", eq=False)
@@ -104,7 +114,13 @@ def begin(settings: object, dataset: Dataset | None) -> Begun:
     basis = None
     if dataset is not None:
         table = dataset.table
-        basis = Basis(dataset.fingerprint, table.checksum, table.options, dataset.choices)
+        basis = Basis(
+            dataset.fingerprint,
+            table.checksum,
+            table.options,
+            dataset.choices,
+            bool(dataset.embedded_by),
+        )
     return Begun(settings, basis, datetime.now().astimezone())
 
 

@@ -4,9 +4,10 @@ from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.questions.comparison.both_answers import other_scores
 from trainsize_engine.questions.comparison.cards import evaluation_cards
 from trainsize_engine.questions.comparison.choice import VALID_TESTS, check_test, metric_for
-from trainsize_engine.questions.comparison.comparing import compare
+from trainsize_engine.questions.comparison.comparing import compare, review_labels
 from trainsize_engine.questions.comparison.evaluation import Evaluation, OtherScore, Predicted
 from trainsize_engine.questions.comparison.headline import other_score_sentences
+from trainsize_engine.questions.comparison.label_cards import review_cards, review_summary
 from trainsize_engine.questions.comparison.matrix_cards import cell_rows, matrix_card
 from trainsize_engine.questions.comparison.model_cards import (
     bound_headers,
@@ -15,6 +16,7 @@ from trainsize_engine.questions.comparison.model_cards import (
 from trainsize_engine.questions.comparison.naming import labels
 from trainsize_engine.questions.comparison.predicting import (
     NewPredictions,
+    needed_models,
     predict_file,
     predictions_card,
     predictions_summary,
@@ -26,6 +28,7 @@ from trainsize_engine.questions.comparison.ranking_cards import (
     contest_cards,
     verdict_words,
 )
+from trainsize_engine.questions.comparison.review import Review
 from trainsize_engine.questions.comparison.setting_up import plan_for, split_seconds
 from trainsize_engine.questions.comparison.settings import (
     ComparisonSettings,
@@ -48,6 +51,7 @@ __all__ = [
     "OtherScore",
     "Predicted",
     "Ranking",
+    "Review",
     "Subgroups",
     "Test",
     "bound_headers",
@@ -62,6 +66,7 @@ __all__ = [
     "matrix_card",
     "metric_for",
     "named_tests",
+    "needed_models",
     "other_score_sentences",
     "other_scores",
     "predict_file",
@@ -69,6 +74,9 @@ __all__ = [
     "predictions_summary",
     "rank_table",
     "ranking_summary",
+    "review_cards",
+    "review_labels",
+    "review_summary",
     "usual_model",
     "verdict_words",
 ]

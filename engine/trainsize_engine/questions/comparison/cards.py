@@ -19,6 +19,7 @@ from trainsize_engine.questions.comparison.column_cards import column_cards
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.headline import headline_cards
 from trainsize_engine.questions.comparison.judging import correct, disagreements, judge_models
+from trainsize_engine.questions.comparison.label_cards import review_cards
 from trainsize_engine.questions.comparison.matrix_cards import confusions_card, matrix_card
 from trainsize_engine.questions.comparison.naming import class_name, colours, labels
 from trainsize_engine.questions.comparison.probability_cards import probability_cards
@@ -56,6 +57,7 @@ def evaluation_cards(evaluation: Evaluation) -> list[Card]:
     return [
         *cards,
         *_under("matrix", probability_cards(evaluation, order)),
+        *review_cards(evaluation.review),
         *column_cards(evaluation),
         *calibration_cards(evaluation, order),
         *subgroup_cards(evaluation, first),

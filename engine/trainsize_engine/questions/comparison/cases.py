@@ -5,7 +5,7 @@ import numpy as np
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.core.stored import stored
-from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.dataset import CONTENTS, Dataset
 from trainsize_engine.reading.table import Column, Kind
 
 MOST_COLUMNS = 60
@@ -45,7 +45,7 @@ def describe_cases(dataset: Dataset) -> Job[Cases]:
     classes, rows = dataset.require_classes(), dataset.used_rows
     named = classes.names if len(classes.names) <= _MOST_CLASSES else ()
     groups = [rows, *(np.flatnonzero(classes.codes == at) for at in range(len(named)))]
-    columns = [column for column in dataset.inputs if column.kind is not Kind.TEXT]
+    columns = [column for column in dataset.inputs if column.kind not in CONTENTS]
     described, has_gap = [], np.zeros(dataset.table.rows, bool)
     for at, column in enumerate(columns):
         has_gap |= column.is_missing()

@@ -200,6 +200,11 @@ def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
     if len(equation.classes) == 1:
         sentences = [f"An odds ratio above 1 makes {class_name(evaluation)} likelier."]
         sentences.append(f"Its probability is 1 / (1 + e^−L), where L {_spelt(equation)}.")
+    if equation.omitted:
+        sentences[1:] = [
+            f"The model also reads {words.names(equation.omitted)}, whose part cannot be written "
+            "out. Ignore that for a whole equation."
+        ]
     method = (
         "The equation's weights are those of logistic regression trained on all rows, shrunk by "
         "its "
@@ -211,7 +216,8 @@ def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
         method += " A date counts its days from 1970."
     if equation.plain_rows:
         method += (
-            f" The unshrunk odds ratios are by maximum likelihood on {equation.plain_rows:,} rows, "
+            f" The unshrunk odds ratios are by maximum likelihood on {equation.plain_rows:,} rows "
+            "of these terms, "
             f"with Wald intervals{', widened for subjects' if evaluation.has_subjects else ''}."
         )
     elif len(equation.classes) == 1:

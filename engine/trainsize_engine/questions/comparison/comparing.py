@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
+from trainsize_engine.models.entries import Entry
 from trainsize_engine.questions.comparison.both_answers import with_other_scores
 from trainsize_engine.questions.comparison.cases import describe_cases
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.findings import with_findings
 from trainsize_engine.questions.comparison.recommendation import recommend
-from trainsize_engine.questions.comparison.run import predict_splits
+from trainsize_engine.questions.comparison.review import Review
+from trainsize_engine.questions.comparison.run import evaluate, predict_splits
 from trainsize_engine.questions.comparison.setting_up import set_up
-from trainsize_engine.questions.comparison.settings import ComparisonSettings
+from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
 from trainsize_engine.questions.comparison.subgroups import Subgroups
 
 
@@ -33,4 +37,21 @@ def compare(
     cases = cases or (yield from part(describe_cases(dataset), 0.99, 1))
     column = ready.dataset.table.column(settings.by) if settings.by else None
     subgroups = Subgroups.of(column, ready.table_rows(result)) if column else None
-    return replace(result, cases=cases, subgroups=subgroups, pending=False)
+    review = _review(dataset, result, model) if dataset.contents else None
+    return replace(result, cases=cases, subgroups=subgroups, review=review, pending=False)
+
+
+def review_labels(dataset: Dataset, model: str, seed: int, workers: Workers) -> Job[Review | None]:
+    """From one cross-validation."""
+    rows = len(dataset.used_rows)
+    groups = rows if dataset.groups is None else len(np.unique(dataset.groups[dataset.used_rows]))
+    splitting = Splitting(Scheme.KFOLD, min(groups, 4 if rows < 20_000 else 2), seed=seed)
+    job = evaluate(dataset, ComparisonSettings((Entry(model),), splitting=splitting), workers)
+    return _review(dataset, (yield from part(job, 0, 1, lambda partial: None)), model)
+
+
+def _review(dataset: Dataset, result: Evaluation, model: str) -> Review | None:
+    own, classes = result.models[model], dataset.require_classes()
+    if result.rows is None or result.test_file or not own.calibrated:
+        return None
+    return Review.of(classes.names, classes.counts, result.rows, result.truth, own.probabilities)

@@ -6,7 +6,7 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.stored import stored
-from trainsize_engine.dataset.dataset import Dataset
+from trainsize_engine.dataset.dataset import CONTENTS, Dataset
 from trainsize_engine.features.problem import Examples, stratified_sample
 from trainsize_engine.models.training import Trained
 from trainsize_engine.reading.table import Kind
@@ -41,7 +41,7 @@ def effect_of(
     lead = int(links_to_class(given, examples.levels[own], examples.labels[donors]).argmax())
     column, values = dataset.inputs[own[lead]], given[:, lead]
     steps = _number_steps(values) if column.is_numeric else _commonest(values)
-    if len(steps) < 2 or column.kind is Kind.TEXT:
+    if len(steps) < 2 or column.kind in CONTENTS:
         return None
     size = np.clip(_MOST_CELLS // (len(examples.levels) + 400 * examples.classes), 30, 300)
     rows, means = examples.inputs[stratified_sample(examples.labels, size, rng)], []
@@ -52,7 +52,7 @@ def effect_of(
             given[rng.permutation(np.flatnonzero(distance <= reach))], (len(rows), len(own))
         )
         rows[:, own[lead]] = step
-        means.append(trained.predict(rows)[0].mean(axis=0))
+        means.append(trained.predict(rows, examples.contents)[0].mean(axis=0))
     labels = [] if column.is_numeric else [*column.level_names(), "(missing)"]
     return Effect(
         column=column.name,

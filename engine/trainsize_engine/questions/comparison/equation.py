@@ -45,7 +45,7 @@ class Term:
     plain_error: float = math.nan
 
 
-@stored("model reference classes intercepts terms plain_rows", eq=False)
+@stored("model reference classes intercepts terms plain_rows omitted", eq=False)
 class Equation:
     """The log-odds of each of the `classes` against the `reference` class."""
 
@@ -55,6 +55,7 @@ class Equation:
     intercepts: Floats
     terms: tuple[Term, ...]
     plain_rows: int = 0
+    omitted: tuple[str, ...] = ()  # texts and pictures, whose part cannot be written out
 
 
 def equation_of(
@@ -99,7 +100,7 @@ def equation_of(
             terms.append(Term(column.name, "", None, weights))
             design.append(np.isnan(inputs[:, place]))
     owners, codes = one_hot.owners, np.flatnonzero(one_hot.has_column)
-    for at, place in enumerate(np.flatnonzero(examples.levels)):
+    for at, place in enumerate(np.flatnonzero(examples.levels > 0)):
         column, own = dataset.inputs[place], contrasts[owners == at]
         levels, names = codes[owners == at] - one_hot.offsets[at], [*column.level_names(), ""]
         usual = int(np.argmax([np.count_nonzero(inputs[:, place] == level) for level in levels]))
@@ -110,7 +111,14 @@ def equation_of(
                 design.append(inputs[:, place] == level)
     reference = int(fit.present[sizes.argmax()])
     others = tuple(int(label) for label in fit.present if label != reference)
-    equation = Equation(model, reference, others, intercepts[0], tuple(terms))
+    equation = Equation(
+        model,
+        reference,
+        others,
+        intercepts[0],
+        tuple(terms),
+        omitted=tuple(c.name for c in dataset.contents),
+    )
     outcome = examples.labels[some] == others[0]
     fewest = min(outcome.sum(), (~outcome).sum())
     if len(others) > 1 or not 0 < len(terms) <= min(_MOST_PLAIN_TERMS, fewest / _EVENTS_PER_TERM):

@@ -17,6 +17,7 @@ from trainsize_engine.questions.comparison.cases import Cases
 from trainsize_engine.questions.comparison.effects import Effect
 from trainsize_engine.questions.comparison.equation import Equation
 from trainsize_engine.questions.comparison.importance import Importance
+from trainsize_engine.questions.comparison.review import Review
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Design, Inference
 from trainsize_engine.questions.comparison.splits import SplitPlan
 from trainsize_engine.questions.comparison.subgroups import Subgroups
@@ -81,7 +82,7 @@ class View:
 @stored(
     "inference classes scorer truth rows models splits units has_subjects plan test_over_train",
     "test_file failures notes complete view settings doubts other_scores",
-    "cutoff subgroups cases kept importance effects equation pending target",
+    "cutoff subgroups cases kept importance effects equation pending target embedded_by review",
     eq=False,
 )
 class Evaluation:
@@ -121,6 +122,8 @@ class Evaluation:
     equation: Equation | None = None
     pending: bool = False
     target: str = ""
+    embedded_by: dict[str, str] = field(default_factory=dict)
+    review: Review | None = None
 
     @property
     def is_settled(self) -> bool:

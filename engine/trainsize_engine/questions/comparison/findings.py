@@ -54,7 +54,7 @@ def with_findings(
     quick = (key for key in result.models if ready.seconds[key] < _QUICK_FIT)
     wanted = dict.fromkeys([model, *known, *quick])
     splits, shuffles = importance.shuffling_splits(ready.splits), []
-    if result.importance is None:
+    if result.importance is None and (len(ready.dataset.inputs) > 1 or not ready.dataset.contents):
         groups = yield from part(_related_inputs(ready), 0, 0.05)
         recipe = ready.recipes[model]
         recipe = replace(recipe, scorer=replace(recipe.scorer, metric=_metric(ready)))

@@ -44,7 +44,8 @@ def has_shortcut(entry: Entry, cutoff: Cutoff, splits: int, rows: int) -> bool:
 
 def fit_splits(splits: Splits, task: SplitTask) -> list[Fitted]:
     entry = task.recipe.entry
-    if not has_shortcut(entry, task.recipe.cutoff, splits.folds, len(splits.problem)):
+    is_quick = has_shortcut(entry, task.recipe.cutoff, splits.folds, len(splits.problem))
+    if not is_quick or splits.problem.examples.contents:
         return [_fit(splits, task, index) for index in task.indexes]
     # One real fit gives the training accuracy, which is all but the same in every split.
     first = _fit(splits, task, task.indexes[0], stands_for=len(task.indexes))
@@ -63,7 +64,9 @@ def _fit(splits: Splits, task: SplitTask, index: int, stands_for: int = 1) -> Fi
     training = train_entry(splits.problem, train, task.recipe, rng)
     scored = _TRAINING_PREDICTIONS * stands_for // len(splits) + 1
     seen = train[stratified_sample(examples.labels[train], scored, rng)]
-    probabilities, called = training.trained.predict(examples.inputs[np.concatenate([test, seen])])
+    probabilities, called = training.trained.predict(
+        examples.inputs[np.concatenate([test, seen])], examples.contents
+    )
     return Fitted(
         test=test,
         probabilities=probabilities[: len(test)].astype(np.float32),

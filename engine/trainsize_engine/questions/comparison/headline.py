@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, percent
+from trainsize_engine.cards.contents import ASSUMPTION
 from trainsize_engine.cards.scores import NAMES, in_sentence, score_cell, training_faults
 from trainsize_engine.cards.statistical_tests import TESTS
 from trainsize_engine.core import words
@@ -60,7 +61,10 @@ def headline_cards(evaluation: Evaluation, contest: Contest | None) -> list[Card
         tuple(sentences),
         table=_overview(evaluation),
         method=how,
-        limits=("The scores hold for new rows that resemble the test rows.",),
+        limits=(
+            "The scores hold for new rows that resemble the test rows.",
+            *([ASSUMPTION] if evaluation.embedded_by else []),
+        ),
         is_headline=True,
         sources=tuple(sources),
     )

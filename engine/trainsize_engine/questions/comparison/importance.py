@@ -110,7 +110,9 @@ def shuffle_columns(splits: Splits, task: ShuffleTask) -> Shuffled:
 
     def measured(inputs: Floats) -> Measured:
         truth = np.resize(examples.labels[test], len(inputs))
-        return MEASURES[scorer.metric].of(scorer.predictions(truth, *trained.predict(inputs)))
+        return MEASURES[scorer.metric].of(
+            scorer.predictions(truth, *trained.predict(inputs, examples.contents))
+        )
 
     inputs, parts = examples.inputs[test], {}
     if np.isnan((whole := measured(inputs)).value):

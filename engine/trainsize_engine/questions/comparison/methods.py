@@ -1,5 +1,6 @@
 """How an evaluation was made, in sentences for a paper."""
 
+from trainsize_engine.cards.contents import embedding_method
 from trainsize_engine.cards.scores import in_sentence
 from trainsize_engine.core import words
 from trainsize_engine.models.entries import Entry
@@ -32,6 +33,7 @@ def split_sentence(evaluation: Evaluation, explains: bool = True) -> str:
         Scheme.LEAVE_GROUP_OUT: "by leaving out one subject at a time",
         Scheme.BLOCKS: f"in {plan.folds} disjoint blocks, each with its own training and test rows",
         Scheme.TIME: f"on the latest {rows} rows, after training on earlier ones",
+        Scheme.TEST_FOLDER: f"on the {rows} pictures of the test folder",
         Scheme.TEST_FILE: f"on the {rows} rows of the test file",
     }[plan.scheme]
     if evaluation.has_subjects and "subject" not in text:
@@ -48,10 +50,11 @@ def method(evaluation: Evaluation, entries: list[Entry]) -> str:
         f"They were {in_sentence(split_sentence(evaluation, explains=False))} (seed "
         f"{settings.splitting.seed}).",
         preparation_method(entry.model for entry in entries),
+        embedding_method(evaluation.embedded_by),
     ]
     if any(e.model == "knn" and e.preparation and e.preparation.noise for e in entries):
         sentences.append("Noisy copies seldom help nearest neighbours.")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _entry_method(entry: Entry) -> str:

@@ -14,9 +14,12 @@ from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.core.threads import in_threads
-from trainsize_engine.dataset.dataset import Dataset, Role, as_inputs
+from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role, as_inputs
+from trainsize_engine.dataset.embedding import with_embeddings
 from trainsize_engine.execution.workers import Workers
+from trainsize_engine.features.contents import contents_of
 from trainsize_engine.models.kept import NewRows
+from trainsize_engine.pretrained.catalogue import BY_NAME, PICTURES, Pretrained
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.findings import with_kept
 from trainsize_engine.questions.comparison.naming import class_name, labels
@@ -50,6 +53,13 @@ class NewPredictions:
 
 def usual_model(evaluation: Evaluation) -> str:
     return next(iter(evaluation.kept.models)) if evaluation.kept else recommend(evaluation).model
+
+
+def needed_models(evaluation: Evaluation, model: str) -> dict[str, Pretrained]:
+    """The pretrained model for each column that this model does not read as words."""
+    reads_words = model.startswith("words")
+    pretrained = {name: BY_NAME[own] for name, own in evaluation.embedded_by.items()}
+    return {name: own for name, own in pretrained.items() if own is PICTURES or not reads_words}
 
 
 def predict_file(
@@ -86,11 +96,17 @@ def predict_file(
     step = max(min(_BLOCK_CELLS // len(kept.levels), _BLOCK_ROWS), 1)
     blocks = np.array_split(np.arange(table.rows), -(-table.rows // step))
     columns = as_inputs(used, kept.choices)
+    known = dataset.table.embeddings if dataset else ()
+    table = yield from part(
+        with_embeddings(table, needed_models(evaluation, model), known), 0.7, 0.7
+    )
+    read = [column for column, levels in zip(columns, kept.levels, strict=True) if levels < 0]
+    contents = yield from part(contents_of(table, read), 0.7, 0.7)
 
     def predict(rows: Ints) -> tuple[NewRows, Floats, Ints]:
         new = kept.inputs_of(columns, rows)
         try:
-            return new, *kept.models[model].predict(new.inputs)
+            return new, *kept.models[model].predict(new.inputs, contents)
         except (ValueError, IndexError, TypeError) as error:
             raise InputError("The study's model is damaged. Run the comparison again.") from error
 
@@ -151,9 +167,10 @@ def predictions_card(new: NewPredictions) -> Card:
             for (kind, name), count in new.surprises.most_common(4)
         ]
     title = f"Predicted {words.count(rows, 'row')} of {words.quoted(new.table.name, 40)}"
+    shown = next((column for column in new.table.columns if column.kind in CONTENTS), None)
     lines = tuple(
         (
-            whole(at + 1),
+            words.shortened(shown.cell(at), 60) if shown else whole(at + 1),
             evaluation.classes[called],
             percent(new.probabilities[at, called]),
             new.cautions[at],
@@ -161,7 +178,9 @@ def predictions_card(new: NewPredictions) -> Card:
         for at, called in enumerate(new.called[:_SHOWN_ROWS].tolist())
     )
     kind = "Its probability" if evaluation.models[new.model].calibrated else "Its score"
-    table = CardTable(("Row", "Predicted", kind, "Caution" if unusual else ""), lines)
+    table = CardTable(
+        (shown.name if shown else "Row", "Predicted", kind, "Caution" if unusual else ""), lines
+    )
     return Card("headline", title, (*sentences, *new.notes), table=table, is_headline=True)
 
 

@@ -13,6 +13,8 @@ from trainsize_engine.questions.comparison.uncertainty import Estimate, estimate
 from trainsize_engine.stats.intervals import Side
 from trainsize_engine.stats.selection import score_after_picking
 
+# The corrected t errs on the safe side. At this share of its error, simulation finds no bias.
+_OF_CORRECTED = 0.75
 LEVEL = 0.03  # a model that is further behind than this, and than δ, is not level with the best
 
 
@@ -43,7 +45,9 @@ def recommend(evaluation: Evaluation) -> Recommendation:
     reach, is_beaten = max(LEVEL, evaluation.inference.within), np.zeros(len(names), bool)
     for pair in ranking.pairs:
         places = [names.index(pair.first), names.index(pair.second)]
-        errors[places, places[::-1]] = min(pair.difference.error, 1)
+        errors[places, places[::-1]] = min(pair.difference.error, 1) * (
+            _OF_CORRECTED if evaluation.test_over_train else 1
+        )
         needed[places, places[::-1]] = min(pair.difference.value - pair.interval[0], reach)
         is_beaten[places[1]] |= pair.outcome is Outcome.BETTER
 

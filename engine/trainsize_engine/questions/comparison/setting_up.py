@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from trainsize_engine.core import words
-from trainsize_engine.core.arrays import Ints
-from trainsize_engine.core.errors import require
+from trainsize_engine.core.arrays import Flags, Ints
+from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.dataset.joining import with_rows_of
 from trainsize_engine.features.images import VARIANTS, pixel_grid
-from trainsize_engine.features.problem import Problem, check_learnable, make_problem
+from trainsize_engine.features.problem import Problem, check_learnable, make_problem, prepared
 from trainsize_engine.models.base import Work
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import NOISY_COPIES, Preparation
-from trainsize_engine.models.registry import MODELS
+from trainsize_engine.models.registry import MODELS, check_trainable
 from trainsize_engine.models.training import Recipe, inner_folds
 from trainsize_engine.questions.comparison.choice import check_test, metric_for
 from trainsize_engine.questions.comparison.evaluation import Evaluation
@@ -32,6 +32,7 @@ from trainsize_engine.questions.comparison.splits import (
     later_rows,
     plan_splits,
 )
+from trainsize_engine.reading.picture_folders import TEST
 from trainsize_engine.stats.measures import Metric
 
 _SHORTCUT_GAIN = 10
@@ -68,8 +69,24 @@ def plan_for(dataset: Dataset, settings: ComparisonSettings) -> SplitPlan:
     is_open = plan.why and not (wanted.folds or wanted.repeats or settings.inference.test)
     if dataset.ordered_by and is_open:
         plan = SplitPlan(Scheme.TIME, 1, 1, "later rows are harder to predict than shuffled ones")
+    if (
+        is_open
+        and (is_test := _in_test_folder(dataset)) is not None
+        and 0 < is_test[rows].sum() < len(rows)
+    ):
+        plan = SplitPlan(
+            Scheme.TEST_FOLDER, 1, 1, "the pictures came in folders for training and testing"
+        )
     check_test(settings.inference.test, plan, dataset.subjects is not None)
     return plan
+
+
+def _in_test_folder(dataset: Dataset) -> Flags | None:
+    for name in (name for name, mark in dataset.table.marks.items() if mark == "part"):
+        column = dataset.table.column(name)
+        is_test = np.array([*(level == TEST for level in column.level_names()), False])
+        return np.asarray(is_test[column.values])
+    return None
 
 
 def split_seconds(
@@ -86,7 +103,7 @@ def split_seconds(
         each = classes.counts.min() if how.balance == "undersample" else classes.counts.max()
         train = int(train * each * len(classes.names) / rows)
     work = Work.of(dataset.levels, len(classes.names), train, test)
-    if has_shortcut(entry, settings.cutoff, plan.folds, rows):
+    if has_shortcut(entry, settings.cutoff, plan.folds, rows) and not dataset.contents:
         return MODELS[entry.model].seconds(work) / _SHORTCUT_GAIN
     inner = len(entry.grid()) * max(inner_folds(entry, settings.cutoff) - 1, 0)
     return MODELS[entry.model].seconds(work) * (1 + inner)
@@ -113,7 +130,13 @@ def set_up(dataset: Dataset, settings: ComparisonSettings) -> Job[SetUp]:
             notes.append(
                 f"Class {words.names(new)} is only in the test file, so it is never predicted."
             )
+    yield from prepared(dataset)
+    check_trainable((entry.model for entry in settings.models), dataset)
     problem = make_problem(dataset)
+    if plan.scheme is Scheme.TEST_FOLDER:
+        if (is_test := _in_test_folder(dataset)) is None:
+            raise InputError("There are no folders named train and test.", "scheme")
+        fixed = np.flatnonzero(~is_test[problem.rows]), np.flatnonzero(is_test[problem.rows])
     if plan.scheme is Scheme.TEST_FILE:
         fixed = np.flatnonzero(problem.rows < own_rows), np.flatnonzero(problem.rows >= own_rows)
     if plan.scheme is Scheme.TIME:
@@ -153,7 +176,10 @@ def set_up(dataset: Dataset, settings: ComparisonSettings) -> Job[SetUp]:
         complete=False,
         settings=settings,
         cutoff=settings.cutoff,
-        target=dataset.target.name if dataset.target and dataset.table.has_header else "",
+        embedded_by=dataset.embedded_by,
+        target=dataset.target.name
+        if dataset.target and dataset.table.has_header and not dataset.table.pictures
+        else "",
     )
     recipes = {key: Recipe(e, blank.scorer, settings.cutoff, pixels) for key, e in entries.items()}
     return SetUp(dataset, own_rows, settings, splits, blank, recipes, seconds)

@@ -20,7 +20,7 @@ from trainsize_engine.models.cutoff import Cutoff
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.notation import ENTRIES
 from trainsize_engine.models.preparation import Preparation
-from trainsize_engine.models.registry import DEFAULT_MODELS
+from trainsize_engine.models.registry import DEFAULT_MODELS, default_models
 from trainsize_engine.questions.comparison.subgroups import by_setting
 from trainsize_engine.questions.question import metric_setting
 from trainsize_engine.reading.table import Column, Kind
@@ -38,6 +38,7 @@ class Scheme(StrEnum):
     BLOCKS = "blocks"
     TIME = "time"
     TEST_FILE = "test-file"
+    TEST_FOLDER = "test-folder"
 
 
 class Design(StrEnum):
@@ -63,6 +64,7 @@ _SCHEMES = {
     Scheme.KFOLD: "Every row in turn (k-fold)",
     Scheme.HOLDOUT: "A share set aside (hold-out)",
     Scheme.TEST_FILE: "A separate test file",
+    Scheme.TEST_FOLDER: "The folder named test",
     Scheme.TIME: "The latest rows",
     Scheme.BOOTSTRAP: "The bootstrap",
     Scheme.LEAVE_ONE_OUT: "Leave one row out",
@@ -198,6 +200,7 @@ class ComparisonSettings:
         "Choose one to see how good it is.",
         notation=ENTRIES,
         control="entries",
+        suits=lambda dataset: tuple(map(Entry, default_models(dataset))),
     )
     metric: Metric | None = metric_setting()
     preparation: Preparation = group("preparation", Preparation)

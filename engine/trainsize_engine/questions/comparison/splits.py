@@ -83,7 +83,7 @@ def design_of(scheme: Scheme, repeats: int) -> Design:
     is_single = scheme in (Scheme.HOLDOUT, Scheme.BOOTSTRAP) and repeats == 1
     return (
         Design.ONE_SET
-        if is_single or scheme in (Scheme.TIME, Scheme.TEST_FILE)
+        if is_single or scheme in (Scheme.TIME, Scheme.TEST_FILE, Scheme.TEST_FOLDER)
         else Design.OVERLAPPING
     )
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from trainsize_engine.core.arrays import Ints, compact
+from trainsize_engine.core.errors import require
 from trainsize_engine.core.settings import setting
 from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import cut, quantile_edges
 from trainsize_engine.questions.question import all_but_target
-from trainsize_engine.reading.table import Column
+from trainsize_engine.reading.table import Column, Kind
 
 _MOST_GROUPS, _MOST_NUMBERS, _RANGES = 20, 8, 4
 
@@ -36,6 +37,7 @@ class Subgroups:
     @classmethod
     def of(cls, column: Column, rows: Ints) -> "Subgroups":
         """Measurements are cut at their quartiles, and rare values share a group."""
+        require(column.kind is not Kind.PICTURE, "Choose a column that holds no pictures.", "by")
         if column.is_numeric and column.distinct > _MOST_NUMBERS:
             edges = quantile_edges(column.values[np.unique(rows)], _RANGES)
             names, codes = cut(column, tuple(edges.tolist()))

@@ -8,6 +8,7 @@ from trainsize_engine.questions.comparison.case_cards import subgroup_parts
 from trainsize_engine.questions.comparison.column_cards import drop_bounds
 from trainsize_engine.questions.comparison.equation import Equation
 from trainsize_engine.questions.comparison.evaluation import Evaluation
+from trainsize_engine.questions.comparison.label_cards import review_summary
 from trainsize_engine.questions.comparison.matrix_cards import whole_matrix
 from trainsize_engine.questions.comparison.naming import labels
 from trainsize_engine.questions.comparison.ranking import Outcome, Ranking
@@ -39,7 +40,8 @@ def evaluation_summary(evaluation: Evaluation) -> Summary:
         "models": models,
         "failures": {named.get(key, key): why for key, why in evaluation.failures.items()},
     }
-    summary |= _findings(evaluation)
+    summary |= _findings(evaluation) | review_summary(evaluation.review)
+    summary["pretrained"] = evaluation.embedded_by
     return summary | ranking_summary(recommend(evaluation).ranking) if len(models) > 1 else summary
 
 

@@ -35,6 +35,7 @@ def sweep_card(sweep: Sweep, title: str | None = None) -> Card:
         sentences = [_why_no_answer(sweep)]
     else:
         sentences = [f"Without any model, and based on {words.names(sweep.columns)}."]
+        sentences += ["Alike texts or pictures count as one value."] if sweep.clustered else []
     if main.verdict is SweepVerdict.NOT_SETTLED:
         sentences.append(_already(sweep))
     drawn = [curve for curve in sweep.curves if curve.size is not None]
@@ -164,6 +165,11 @@ def _method(sweep: Sweep) -> str:
         f"numbers cut into {settings.bins} ranges. That gave "
         f"{words.count(len(cells.counts), 'combination')}{pooled}."
     )
+    if sweep.clustered:
+        text += (
+            f" Each of {words.names(sweep.clustered)} counted as one of {2 * settings.bins} "
+            "clusters, by k-means on its embeddings or else its words."
+        )
     if sweep.main.size is None:
         return text
     text += (

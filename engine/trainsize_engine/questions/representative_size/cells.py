@@ -8,7 +8,8 @@ from trainsize_engine.core.arrays import Ints, cross, entropy, stream
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import quantile_edges
-from trainsize_engine.dataset.dataset import Dataset, Role
+from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role
+from trainsize_engine.questions.representative_size.clusters import clusters
 from trainsize_engine.reading.table import Column
 
 _MOST_RARE_ROWS = 0.10
@@ -39,9 +40,14 @@ def pool(counts: Ints, outlier_threshold: float) -> Cells:
 
 
 def discrete(dataset: Dataset, column: Column, rows: Ints, bins: int) -> tuple[Ints, int]:
-    """A column's codes and their span. Numbers are cut at quantiles, and missing is a value."""
+    """A column's codes and their span. Missing is a value.
+
+    Numbers are cut at quantiles, and texts or pictures fall into twice as many clusters.
+    """
     if dataset.classes is not None and dataset.roles[column.name] is Role.TARGET:
         return dataset.classes.codes[rows], len(dataset.classes.names)
+    if column.kind in CONTENTS and column.distinct > 2 * bins:
+        return clusters(dataset, column, 2 * bins)[column.codes(rows)], 2 * bins + 1
     if not column.is_numeric or column.distinct <= bins:
         return column.codes(rows), column.distinct + 1
     values = column.values[rows]

@@ -8,8 +8,8 @@ import numpy as np
 from trainsize_engine.core.arrays import Floats, Ints
 from trainsize_engine.core.jobs import Job, Update, gathered, part
 from trainsize_engine.core.stored import stored
-from trainsize_engine.dataset.dataset import Dataset, Role
-from trainsize_engine.features.problem import check_learnable
+from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role
+from trainsize_engine.features.problem import check_learnable, prepared
 from trainsize_engine.questions.representative_size import spread
 from trainsize_engine.questions.representative_size.cells import (
     Cells,
@@ -58,7 +58,7 @@ class SweepCurve:
         return spread.exact_spread(self.cells.counts / self.cells.rows, sizes)
 
 
-@stored("settings target columns sizes curves rows_per_subject first_cells", eq=False)
+@stored("settings target columns sizes curves rows_per_subject first_cells clustered", eq=False)
 class Sweep:
     """`first_cells` are the cells of the first column, the first two, and so on, short of all."""
 
@@ -69,6 +69,7 @@ class Sweep:
     curves: tuple[SweepCurve, ...]
     rows_per_subject: float | None = None
     first_cells: tuple[Cells, ...] = ()
+    clustered: tuple[str, ...] = ()
 
     @property
     def main(self) -> SweepCurve:
@@ -125,7 +126,14 @@ def exact_sweep(dataset: Dataset, settings: SweepSettings) -> Job[Sweep]:
     names = tuple(column.name for column in columns)
     predicted = None if target is None else target.name
     return Sweep(
-        settings, predicted, names, sizes, curves, dataset.rows_per_subject, tuple(first_cells)
+        settings,
+        predicted,
+        names,
+        sizes,
+        curves,
+        dataset.rows_per_subject,
+        tuple(first_cells),
+        tuple(c.name for c in columns if c.kind in CONTENTS),
     )
 
 
@@ -158,6 +166,7 @@ def geometric_sizes(first: int, last: int, points: int = _POINTS) -> list[int]:
 
 def sweep_columns(dataset: Dataset, settings: SweepSettings) -> Job[list[Column]]:
     """The target, and the columns that the user named or the program chooses."""
+    yield from prepared(dataset)
     if settings.columns is None:
         check_learnable(dataset, needs_target=False)
         return (yield from choose_columns(dataset, settings.bins, settings.outlier_thresholds[0]))

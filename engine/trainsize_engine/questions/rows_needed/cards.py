@@ -3,9 +3,13 @@
 from dataclasses import replace
 
 from trainsize_engine.cards.card import Card
-from trainsize_engine.questions.comparison import other_score_sentences
+from trainsize_engine.questions.comparison import other_score_sentences, review_cards
 from trainsize_engine.questions.representative_size import columns_cards, sweep_card, sweep_cards
-from trainsize_engine.questions.rows_needed.curve_cards import curves_card, models_card
+from trainsize_engine.questions.rows_needed.curve_cards import (
+    curves_card,
+    models_card,
+    saving_cards,
+)
 from trainsize_engine.questions.rows_needed.grant_card import grant_card
 from trainsize_engine.questions.rows_needed.headline import headline_card
 from trainsize_engine.questions.rows_needed.outlook_cards import cost_card, gains_card, wanted_card
@@ -26,6 +30,7 @@ def sizing_cards(result: Sizing) -> list[Card]:
     if advice and goal and goal.wanted is not None:
         cards.append(wanted_card(curves, advice, goal.wanted, goal.cost_per_row))
     cards += [curves_card(curves, advice, result.outlook), sweep_card(sweep)]
+    cards += [*saving_cards(curves), *review_cards(result.review)]
     if advice and result.outlook:
         cards.append(gains_card(curves, advice, result.outlook))
         if goal and goal.cost_per_row is not None:

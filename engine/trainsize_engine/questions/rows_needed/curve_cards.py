@@ -6,7 +6,8 @@ import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, whole
 from trainsize_engine.cards.chart import INK, Axis, Chart, Mark, Series, Style
-from trainsize_engine.cards.scores import NAMES, score_axis, score_cell
+from trainsize_engine.cards.contents import embedding_method
+from trainsize_engine.cards.scores import NAMES, score_axis, score_cell, score_text
 from trainsize_engine.core import words
 from trainsize_engine.models.registry import MODELS, preparation_method
 from trainsize_engine.questions.representative_size import rounded_size
@@ -15,7 +16,7 @@ from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.outlook import Outlook
 from trainsize_engine.questions.rows_needed.phrases import named
 from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict
-from trainsize_engine.stats.curves import score_at, smooth
+from trainsize_engine.stats.curves import score_at, size_reaching, smooth
 
 
 def models_card(curves: Curves, advice: Advice, representative: int | None) -> Card:
@@ -47,6 +48,39 @@ def models_card(curves: Curves, advice: Advice, representative: int | None) -> C
         tuple(sentences) if advice.need else (),
         table=CardTable(tuple(headers), tuple(rows)),
     )
+
+
+def saving_cards(curves: Curves) -> list[Card]:
+    """For text: the rows with which the pretrained model does what words do with all of theirs."""
+    counted, embedded = (curves.by_model.get(name) for name in ("words", "pretrained"))
+    title, metric = "What the pretrained model saves", curves.metric
+    if not (curves.complete and counted and counted.reach):
+        return []
+    if not (embedded and embedded.reach):
+        advice = "With a pretrained sentence model, far fewer labelled texts are often enough."
+        is_offered = curves.makeup and not curves.makeup.embedded_by
+        return [Card("saving", "These curves count words only", (advice,))] if is_offered else []
+    ours, theirs = smooth(embedded.mean()), smooth(counted.mean())
+    most, sizes = int(curves.sizes[counted.reach - 1]), curves.sizes[: embedded.reach]
+    fewer = float(size_reaching(ours, sizes, theirs[-1]))
+    score, other = (
+        score_text(metric, theirs[-1]),
+        score_cell(metric, float(score_at(ours, sizes, most))),
+    )
+    sentences = [
+        f"Nothing at this size: with {most:,} rows word counts score {score}, and the pretrained "
+        f"model {other}."
+    ]
+    if fewer < 0.8 * most:
+        sentences = [
+            f"With it, {words.round_up(fewer):,} labelled rows do what {most:,} do with word "
+            f"counts: {score}."
+        ]
+    elif len(
+        ahead := np.flatnonzero(ours[: len(theirs)] - theirs[: len(ours)] > curves.settings.within)
+    ):
+        sentences.append(f"It is ahead with up to {sizes[ahead[-1]]:,} rows.")
+    return [Card("saving", title, tuple(sentences))]
 
 
 def _suffices(curves: Curves, name: str, own: Answer, representative: int) -> str:
@@ -122,6 +156,7 @@ def _method(curves: Curves) -> str:
         f"to {words.count(repeats, 'repeat')} with different samples and test rows (seed "
         f"{settings.seed}). The score is {metric}.",
         preparation_method(curves.by_model),
+        embedding_method(curves.makeup.embedded_by if curves.makeup else {}),
     ]
     if curves.subjects:
         sentences.append("All rows of a subject stayed on one side of every split.")
@@ -133,4 +168,4 @@ def _method(curves: Curves) -> str:
             f"Fewer fits were spent on {words.listed(map(named, dropped), 20)}, too far "
             "behind to change the answer."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))

@@ -25,6 +25,8 @@ def riley_size(curves: Curves) -> tuple[int, ModelPlan] | None:
     """Rows, or subjects if the table has them, and the inputs. It takes two classes and an AUC."""
     if curves.positive is None or curves.makeup is None or (auc := _own_auc(curves)) is None:
         return None
+    if curves.makeup.contents == curves.makeup.columns:  # the criteria count parameters
+        return None
     plan = replace(_plan(curves.makeup, curves), auc=auc)
     return calculate(plan).rows, plan
 

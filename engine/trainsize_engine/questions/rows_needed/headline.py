@@ -1,6 +1,7 @@
 """The answer in a few sentences, with the other sizes that a reader may meet beside it."""
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, whole
+from trainsize_engine.cards.contents import ASSUMPTION
 from trainsize_engine.cards.scores import NAMES, score_cell, score_text, training_faults
 from trainsize_engine.core import words
 from trainsize_engine.models.registry import MODELS
@@ -23,6 +24,7 @@ from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judg
 from trainsize_engine.stats.curves import score_at
 from trainsize_engine.stats.measures import Metric
 
+_NEAR_PERFECT = 0.98
 _CANNOT_TELL = "Cannot tell how many rows are needed"
 _LIMIT = "The answer holds for these models and columns, and for new rows that resemble these."
 Wording = tuple[str, list[str]]
@@ -45,6 +47,9 @@ def headline_card(curves: Curves, advice: Advice | None, sweep: Sweep) -> Card:
         if riley := riley_size(curves):
             sentences.append(_beside_riley(curves, advice.need, riley[0]))
             method += f" Riley's size is for {riley_inputs(riley[1])}."
+    if curves.complete and curves.makeup and curves.makeup.embedded_by:
+        sentences.append("This assumes a simple classifier on a fixed pretrained model.")
+        limits.append(ASSUMPTION)
     sentences += training_faults(
         {MODELS[name].label: reason for name, reason in curves.failures.items()},
         {MODELS[name].label: len(curve.unconverged) for name, curve in curves.by_model.items()},
@@ -178,6 +183,15 @@ def _cautions(curves: Curves, advice: Advice) -> list[str]:
         found.append(
             f"By {NAMES[curves.metric]} the models hardly beat guessing, though they do rank the "
             "rows. Judge them by AUC."
+        )
+    if (
+        curves.metric is Metric.AUC
+        and answer.best_score > _NEAR_PERFECT
+        and curves.settings.within >= 0.01
+    ):
+        found.append(
+            "So near a perfect AUC, one point can hide many errors. If each counts, judge by "
+            "balanced accuracy."
         )
     if curves.levelled_off:
         found.append(f"The curves were flat, so training stopped at {answer.largest:,} rows.")

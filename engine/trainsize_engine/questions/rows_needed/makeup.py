@@ -1,5 +1,7 @@
 """What a table holds, as far as that bears on the rows it needs."""
 
+from dataclasses import field, replace
+
 import numpy as np
 
 from trainsize_engine.core.arrays import Ints
@@ -9,11 +11,12 @@ from trainsize_engine.dataset.dataset import Dataset, Role
 from trainsize_engine.dataset.identity import subject_codes
 
 
-@stored("class_counts rarest prevalence columns numbers parameters")
+@stored("class_counts rarest prevalence columns numbers parameters contents embedded_by")
 class Makeup:
     """Classes too small to be scored are left out. `prevalence` is the `rarest` one's share.
 
-    A category counts as one parameter fewer than it has values.
+    A category counts as one parameter fewer than it has values. Of the `columns`, `contents` hold
+    texts or pictures.
     """
 
     class_counts: tuple[int, ...]
@@ -22,6 +25,8 @@ class Makeup:
     columns: int
     numbers: int
     parameters: int
+    contents: int = 0
+    embedded_by: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, class_counts: Ints, levels: Ints, rarest: str, prevalence: float) -> "Makeup":
@@ -32,6 +37,7 @@ class Makeup:
             columns=len(levels),
             numbers=int(np.count_nonzero(levels == 0)),
             parameters=int(np.maximum(levels - 2, 1).sum()),
+            contents=int(np.count_nonzero(levels < 0)),
         )
 
 
@@ -44,4 +50,5 @@ def makeup_of(dataset: Dataset) -> Makeup:
     totals, scored = np.bincount(classes.codes[rows], weights), list(scorable(classes.counts))
     rarest = classes.names[scored[classes.counts[scored].argmin()]]
     prevalence = float(totals[scored].min() / totals.sum())
-    return Makeup.of(classes.counts, dataset.levels, rarest, prevalence)
+    makeup = Makeup.of(classes.counts, dataset.levels, rarest, prevalence)
+    return replace(makeup, embedded_by=dataset.embedded_by)

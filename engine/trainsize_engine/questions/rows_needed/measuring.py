@@ -10,9 +10,9 @@ from trainsize_engine.core.errors import InputError, require
 from trainsize_engine.core.jobs import Job, Update
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Failure, Shared, Workers
-from trainsize_engine.features.problem import Problem, make_problem
+from trainsize_engine.features.problem import Problem, make_problem, prepared
 from trainsize_engine.models.base import Work
-from trainsize_engine.models.registry import MODELS
+from trainsize_engine.models.registry import MODELS, check_trainable
 from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.makeup import makeup_of
 from trainsize_engine.questions.rows_needed.projection import measured_share
@@ -44,6 +44,8 @@ def measure_curves(
     columns = max(len(dataset.inputs), 1)
     named_rows = 2 * max(settings.sizes or [0]) + (settings.test_rows or 0)
     most_rows = max(_MOST_VALUES // columns, named_rows, 5000)
+    yield from prepared(dataset)
+    check_trainable(settings.models, dataset)
     problem = make_problem(dataset, most_rows, settings.seed)
     require(
         problem.group_count > 1,

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import cached_property
 
-from trainsize_engine.core.jobs import Job, part
+from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.problem import check_learnable
-from trainsize_engine.questions.comparison import OtherScore, other_scores
+from trainsize_engine.questions.comparison import OtherScore, Review, other_scores, review_labels
 from trainsize_engine.questions.representative_size import Sweep, sweep
 from trainsize_engine.questions.rows_needed.advice import Advice, advise
 from trainsize_engine.questions.rows_needed.curves import Curves
@@ -18,12 +18,13 @@ from trainsize_engine.questions.rows_needed.settings import Goal, SizingSettings
 from trainsize_engine.questions.rows_needed.verdict import Verdict
 
 
-@stored("sweep curves goal other_scores", eq=False)
+@stored("sweep curves goal other_scores review", eq=False)
 class Sizing:
     sweep: Sweep
     curves: Curves | None = None
     goal: Goal | None = None
     other_scores: tuple[OtherScore, ...] = ()
+    review: Review | None = None
 
     @cached_property
     def advice(self) -> Advice | None:
@@ -55,5 +56,11 @@ def size(
     result = Sizing(swept, curves, goal)
     if result.advice is None:
         return result
-    others = other_scores(dataset, result.advice.measured.best_model, curves.metric, workers)
-    return replace(result, other_scores=(yield from part(others, 0.99, 1)))
+    model = result.advice.measured.best_model
+    others = yield from part(other_scores(dataset, model, curves.metric, workers), 0.99, 0.99)
+    result = replace(result, other_scores=others, review=earlier.review if earlier else None)
+    if dataset.contents and result.advice and result.advice.need and result.review is None:
+        yield Update(0.99, "Checking the labels", result, is_milestone=True)
+        job = review_labels(dataset, model, settings.curves.seed, workers)
+        result = replace(result, review=(yield from part(job, 0.99, 1)))
+    return result

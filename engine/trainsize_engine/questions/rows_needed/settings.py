@@ -13,7 +13,7 @@ from trainsize_engine.core.common_settings import (
 from trainsize_engine.core.errors import require
 from trainsize_engine.core.notation import SCORE
 from trainsize_engine.core.settings import group, setting
-from trainsize_engine.models.registry import DEFAULT_MODELS, check_models
+from trainsize_engine.models.registry import DEFAULT_MODELS, check_models, default_models
 from trainsize_engine.questions.question import metric_setting
 from trainsize_engine.questions.representative_size import SweepSettings
 from trainsize_engine.stats.measures import Metric
@@ -27,7 +27,12 @@ class CurveSettings:
         "How much of the score you will give up for a smaller table. A point is one percent.",
     )
     models: tuple[str, ...] = setting(
-        "models", DEFAULT_MODELS, "Models to check", "Each model gets a curve.", control="models"
+        "models",
+        DEFAULT_MODELS,
+        "Models to check",
+        "Each model gets a curve.",
+        control="models",
+        suits=default_models,
     )
     sizes: tuple[int, ...] | None = setting(
         "sizes", None, "Training sizes", "For example 100,300.", unset="Automatic", fold=RANDOMNESS

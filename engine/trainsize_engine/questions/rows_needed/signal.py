@@ -14,6 +14,7 @@ _USEFUL_LEAD = 0.06  # what such a model shows over guessing before it is fully 
 _CLEAR_P, _HINT_P = 0.005, 0.05
 _SMALL_TABLE = 150  # rows; a larger one can afford to ask for more evidence
 _ROWS_PER_COLUMN = 3  # of the rarest class, before the absence of a signal means anything
+_COLUMNS_PER_TEXT = 100
 # On shuffled classes, the best model's lead has this mean and spread, in Mann-Whitney errors.
 _NOISE_MEAN, _NOISE_SPREAD = 0.35, 1.05
 
@@ -70,7 +71,10 @@ def find_signal(curves: Curves, names: list[str]) -> Signal:
 
     is_slight = lead.mean < min(curves.settings.within, 0.01)
     is_clear = p <= _CLEAR_P and not is_slight
-    shortage = _ROWS_PER_COLUMN * makeup.columns / min(makeup.class_counts) if makeup else 0
+    shortage = 0.0
+    if makeup:
+        columns = makeup.columns + _COLUMNS_PER_TEXT * makeup.contents
+        shortage = _ROWS_PER_COLUMN * columns / min(makeup.class_counts)
     shortage *= curves.rows / curves.rows_in_use
     # A score below guessing is bad luck, and no evidence beyond a score at it.
     most = lead.bound(0.975) - min(lead.mean, 0)

@@ -10,17 +10,16 @@ from trainsize_engine.features.problem import Problem
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import ROUND
 from trainsize_engine.stats.measures import Metric
-from trainsize_engine.stats.scores import Scorer
+from trainsize_engine.stats.scores import MOST_RANKED_CLASSES, Scorer
 
 _FEWEST_GROUPS = 10
 _SMALLEST_SAMPLE = 20
-_MOST_RANKED_CLASSES = 4
 
 
 def choose_metric(problem: Problem) -> Metric:
-    """AUC, which is the steadiest. With many even classes it nears 1 while errors still abound."""
+    """AUC, which is the steadiest, unless the classes are many."""
     usual = problem.scorer(None)
-    return usual.metric if len(usual.scored) > _MOST_RANKED_CLASSES else Metric.AUC
+    return usual.metric if len(usual.scored) > MOST_RANKED_CLASSES else Metric.AUC
 
 
 def choose_test_rows(problem: Problem, settings: CurveSettings, scorer: Scorer) -> int:

@@ -1,6 +1,7 @@
 """The answer as JSON."""
 
 from trainsize_engine.core.words import round_up
+from trainsize_engine.questions.comparison import review_summary
 from trainsize_engine.questions.forecast import TIMES
 from trainsize_engine.questions.question import Summary
 from trainsize_engine.questions.representative_size import sweep_summary
@@ -21,6 +22,8 @@ def sizing_summary(result: Sizing) -> Summary:
         "representative_size": sweep.main.size,
         "representative_sizes": sweep.sizes_by_column,
         "columns": sweep.columns,
+        "pretrained": curves.makeup.embedded_by if curves.makeup else {},
+        **review_summary(result.review),
         "forecasts": _forecasts(advice, result.outlook) if advice and result.outlook else [],
     }
 
