@@ -29,6 +29,7 @@ def test_from_a_folder_to_thumbnails_an_answer_and_predictions(user, start, mode
     user.wait(lambda: window.sizing.run)
     user.settle()
     assert "fixed pretrained model" in " ".join(card(window.sizing).sentences)
+    user.wait(window.sizing.cards.views["suspects"].isVisible)
     user.click("Show them…")
     assert window.sizing.dialog.listing.model().index(0).data() == "blue → red?\nodd.jpg"
     user.look("suspects", window.sizing.dialog)

@@ -111,7 +111,7 @@ class DatasetTab(QWidget):
             self.pictures.show_dataset(dataset)
         self.pictures.setVisible(has_pictures)
         self.rows.setVisible(not has_pictures or len(dataset.inputs) > 1)
-        listed = 80 + 23 * min(len(table.columns), 9)
+        listed = 86 + 23 * min(len(table.columns), 9)
         if self._splitter.minimumHeight() != listed + _ROWS_HEIGHT:
             self._splitter.setMinimumHeight(listed + _ROWS_HEIGHT)
             self._splitter.setSizes(

@@ -31,7 +31,10 @@ class Proposal:
 def propose_target(columns: Sequence[Column], table: Table) -> Proposal | None:
     for column in columns:
         if table.marks.get(column.name) == "class":
-            return Proposal(column, "the file's header marks it so")
+            by_folder = "the pictures are sorted by it"
+            return Proposal(
+                column, by_folder if table.pictures else "the file's header marks it so"
+            )
     filled = [column for column in columns if not is_nearly_empty(column)] or list(columns)
     weights = {c: target_weight(c.name) for c in filled if _could_be_classes(c)}
     # A column plainly named as the target is proposed even if it is unusable, so that the user

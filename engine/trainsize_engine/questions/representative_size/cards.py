@@ -167,7 +167,7 @@ def _method(sweep: Sweep) -> str:
     )
     if sweep.clustered:
         text += (
-            f" Each of {words.names(sweep.clustered)} counted as one of {2 * settings.bins} "
+            f" Each of {words.names(sweep.clustered)} counted as one of up to {2 * settings.bins} "
             "clusters, by k-means on its embeddings or else its words."
         )
     if sweep.main.size is None:

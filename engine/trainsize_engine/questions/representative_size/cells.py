@@ -14,6 +14,7 @@ from trainsize_engine.reading.table import Column
 
 _MOST_RARE_ROWS = 0.10
 _FEWEST_PER_CELL = 5
+_ROWS_PER_CLUSTER = 15  # of each class
 _MOST_COLUMNS = 12
 _CHOICE_ROWS = 200_000
 _CHOICE_VALUES = 20_000_000
@@ -42,12 +43,14 @@ def pool(counts: Ints, outlier_threshold: float) -> Cells:
 def discrete(dataset: Dataset, column: Column, rows: Ints, bins: int) -> tuple[Ints, int]:
     """A column's codes and their span. Missing is a value.
 
-    Numbers are cut at quantiles, and texts or pictures fall into twice as many clusters.
+    Numbers are cut at quantiles, and texts or pictures fall into up to twice as many clusters.
     """
     if dataset.classes is not None and dataset.roles[column.name] is Role.TARGET:
         return dataset.classes.codes[rows], len(dataset.classes.names)
     if column.kind in CONTENTS and column.distinct > 2 * bins:
-        return clusters(dataset, column, 2 * bins)[column.codes(rows)], 2 * bins + 1
+        classes = len(dataset.classes.names) if dataset.classes else 1
+        count = int(np.clip(len(dataset.used_rows) // (_ROWS_PER_CLUSTER * classes), 2, 2 * bins))
+        return clusters(dataset, column, count)[column.codes(rows)], count + 1
     if not column.is_numeric or column.distinct <= bins:
         return column.codes(rows), column.distinct + 1
     values = column.values[rows]
