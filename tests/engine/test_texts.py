@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from tests.tables import dataset_of, mixed, shared
+from tests.tables import dataset_of, mixed, shared, table_of
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.dataset.texts import near_copies
@@ -237,3 +237,9 @@ def test_many_uneven_classes_are_not_judged_by_auc():
 def test_words_reach_their_mark_on_banking77(cli):
     found = cli("size", shared("data/banking77.csv"), "--sizes=1200", "--repeats=2", "--json")
     assert (found["metric"], found["curves"]["words"][0]["score"] > 0.74) == ("accuracy", True)
+
+
+def test_a_message_of_several_lines_is_one_cell_even_if_its_lines_look_like_rows():
+    said = ["Yes, please", "No, thanks", "Well, maybe", "Over 10,000 came\ntoday", "Fine"]
+    table = table_of(pd.DataFrame({"said": said, "year": 2016}))
+    assert [table.columns[0].cell(row) for row in range(table.rows)] == said

@@ -5,6 +5,7 @@ it. Any other is a stray, and is escaped here so that the parser keeps it as a c
 alone, it would swallow the rows below.
 """
 
+from functools import cached_property
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -101,7 +102,7 @@ class Blocks:
 
     def _swallows_rows(self, start: int, end: int) -> bool:
         """Whether two strays have paired up: the lines between them are then whole rows."""
-        if b'""' in self.text[start + 1 : end - 1] or self.width < 2:
+        if b'""' in self.text[start + 1 : end - 1] or self.width < 2 or len(self.tall) >= 10:
             return False
         above = self.text[max(start - 100_000, 0) : start + 1].splitlines()[-1][:-1]
         lines = [*filter(None, (above + self.text[start : self._line_end(end)]).splitlines())]
@@ -116,4 +117,11 @@ class Blocks:
         if len(rows) != 2:
             return len(rows) > max(len(lines) / 2, 2)
         # Two lines fit by chance more easily, so their numbers must stand in the same columns.
-        return len(lines) < 4 and rows[0] == rows[1] and (any(rows[0]) or mark != b",")
+        fit = len(lines) < 4 and rows[0] == rows[1] and (any(rows[0]) or mark != b",")
+        return fit and not self._quotes_properly
+
+    @cached_property
+    def _quotes_properly(self) -> bool:
+        """Whether its writer puts quotation marks around the values that hold a separator."""
+        values = re.findall(quoted_value(self.separator, True).encode(), self.text[: 1 << 20])
+        return sum(self.separator.encode() in value for value in values) >= 3
