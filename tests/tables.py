@@ -10,12 +10,14 @@ import pytest
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.dataset.dataset import Choices, Role
 from trainsize_engine.dataset.roles import arrange
+from trainsize_engine.models.registry import MODELS
 from trainsize_engine.reading.loading import read_file, read_source
 from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.table import ReadOptions
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 CASES = Path(__file__).parent / "cases"
+TABLE_MODELS = {name: model for name, model in MODELS.items() if model.needs is None}
 
 
 def shared(name):

@@ -3,15 +3,18 @@
     uv run --group refit python -m tests.benchmarks.contents WORK
 
 It downloads the pretrained models. Curves are kept in the folder WORK, and measured only once.
+Each family is judged by constants that were fitted without it. Those for all are printed first.
 """
 
 import pickle
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import least_squares
 
 from tests.tables import SHARED, dataset_of
 from trainsize_engine.core.arrays import stream
@@ -19,9 +22,11 @@ from trainsize_engine.core.jobs import finish
 from trainsize_engine.dataset.embedding import lacking_embeddings, with_embeddings
 from trainsize_engine.execution.local import LocalWorkers
 from trainsize_engine.pretrained.store import fetch
+from trainsize_engine.questions.rows_needed import content_projection
 from trainsize_engine.questions.rows_needed.advice import advise
+from trainsize_engine.questions.rows_needed.content_projection import Law, content_gains
 from trainsize_engine.questions.rows_needed.measuring import measure_curves
-from trainsize_engine.questions.rows_needed.projection import HORIZON, SIZES
+from trainsize_engine.questions.rows_needed.projection import HORIZON, SIZES, best_curve, squeezed
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.stats.curves import size_reaching, smooth
 
@@ -155,6 +160,34 @@ def outcomes(tasks):
                 yield row
 
 
+def fitted_law(tasks):
+    cases = []
+    for *_, whole, pilots in tasks:
+        for models in dict.fromkeys([tuple(whole.by_model)[:1], tuple(whole.by_model)]):
+            truth = true_curve(only(whole, models))
+            for pilot in (only(each, models) for each in pilots):
+                sizes = pilot.sizes[: pilot.reach]
+                ahead = np.flatnonzero(sizes[-1] <= SIZES[:-1])
+                cases.append((sizes, best_curve(pilot), SIZES[ahead], truth[-1] - truth[ahead]))
+
+    def misses(law):
+        return np.concatenate(
+            [
+                squeezed(content_gains(*known, SIZES[-1:], Law(*law))[1]) - squeezed(gains)
+                for *known, gains in cases
+            ]
+        )
+
+    return Law(*least_squares(misses, [0.3, 0.5], loss="soft_l1").x)
+
+
+def held_out_outcomes(tasks):
+    for family in dict.fromkeys(task[0] for task in tasks):
+        law = fitted_law([task for task in tasks if task[0] != family])
+        with patch.object(content_projection, "LAW", law):
+            yield from outcomes([task for task in tasks if task[0] == family])
+
+
 def figures(own, same):
     ours, theirs = (np.abs(np.log(rows / own["true"])) for rows in (own["rows"], same))
     told = own.dropna(subset="rows")
@@ -177,7 +210,8 @@ def figures(own, same):
 
 if __name__ == "__main__":
     (work := Path(sys.argv[1])).mkdir(exist_ok=True)
-    found = pd.DataFrame(outcomes(measured(work)))
+    print(fitted_law(tasks := list(measured(work))))
+    found = pd.DataFrame(held_out_outcomes(tasks))
     parts = {
         "all": found,
         **dict(iter(found.groupby("family"))),

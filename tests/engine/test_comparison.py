@@ -100,7 +100,9 @@ def test_mcnemar_on_predictions(cli, case, p):
     )
     assert (found["verdict"], found["tests"][0]["name"]) == ("not-enough-evidence", "McNemar")
     assert found["tests"][0]["p"] == approx(p)
-    assert any("would decide it" in sentence for sentence in found["sentences"])
+    assert "would decide it" in cli(
+        "compare", CASES / f"mcnemar_{case}.csv", "--predictions", "model_a,model_b"
+    ).replace("\n", " ")
 
 
 def test_identical_scores(cli):
@@ -202,7 +204,10 @@ def test_a_test_file_is_matched_by_column_name_and_keeps_subjects_apart(cli, sav
     )
 
 
-@given(st.sampled_from([s for s in Scheme if s not in ("time", "test-file")]), st.integers(0, 99))
+@given(
+    st.sampled_from([s for s in Scheme if s not in ("time", "test-file", "test-folder")]),
+    st.integers(0, 99),
+)
 def test_every_scheme_keeps_a_subject_on_one_side(scheme, seed):
     patient = stream(seed).integers(20, size=90)
     problem = make_problem(dataset_of(mixed(90).assign(patient=patient), group="patient"))

@@ -326,3 +326,11 @@ def test_a_validation_study_is_as_large_as_pmvalsampsize_says(cli, prevalence, a
     first, slope, last = found["criteria"].values()
     assert (first, last, found["rows"]) == (expected[0], expected[2], max(slope, last))
     assert slope == pytest.approx(expected[1], rel=0.005)
+
+
+def test_a_column_of_very_many_values_leaves_the_odds_ratios_of_the_others(cli, saved):
+    towns = np.random.default_rng(0).integers(300, size=1500)
+    path = saved(mixed(1500).assign(town=[f"t{at}x" for at in towns]))
+    arguments = ("evaluate", path, "--target=label", "--models=logistic")
+    assert "x0" in {term["column"] for term in cli(*arguments, "--json")["equation"][0]["terms"]}
+    assert "also reads “town”" in " ".join(cli(*arguments).split())

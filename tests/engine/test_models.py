@@ -13,7 +13,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from tests.tables import CASES, dataset_of, mixed
+from tests.tables import CASES, TABLE_MODELS, dataset_of, mixed
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.encoding import Features
 from trainsize_engine.features.problem import Examples, make_problem
@@ -31,8 +31,8 @@ def examples():
         yield make_problem(dataset_of(mixed(700, strength=4, classes=3))).examples
 
 
-@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
-def test_the_contract_of_every_model(model, examples):
+@pytest.mark.parametrize("model", TABLE_MODELS.values(), ids=TABLE_MODELS)
+def test_the_contract_of_every_model_of_tables(model, examples):
     train, test = examples.take(np.arange(500)), examples.take(np.arange(500, 700))
     trained = model.train(train, seed=1)
     assert (trained.classes_.tolist(), trained.converged_) == ([0, 1, 2], True)

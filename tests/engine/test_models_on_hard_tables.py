@@ -10,20 +10,21 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from tests.tables import CASES, dataset_of, shared
+from tests.tables import CASES, TABLE_MODELS, dataset_of, shared
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.limits import Limits, moves_limits
 from trainsize_engine.features.problem import Examples, Problem, make_problem, stratified_sample
 from trainsize_engine.models.entries import Entry
 from trainsize_engine.models.preparation import Balance, Preparation, prepare
 from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
+from trainsize_engine.models.training import Recipe
 from trainsize_engine.questions.comparison.fitting import SplitTask, fit_splits
 from trainsize_engine.questions.comparison.settings import Scheme
 from trainsize_engine.questions.comparison.splits import Splits
 from trainsize_engine.questions.rows_needed.trial import Trial, run_trial
 from trainsize_engine.stats.measures import Metric
 
-LEARNERS = [name for name in MODELS if name != "majority"]
+LEARNERS = [name for name in TABLE_MODELS if name != "majority"]
 
 
 def drawn(rows, seed, rare=0.5, shift=1.5):
@@ -138,7 +139,7 @@ def test_a_fit_that_is_cut_short_says_so(rounds, monkeypatch):
     monkeypatch.setattr("trainsize_engine.models.library._MOST_ROUNDS", rounds)
     problem = Problem(drawn(100, 0), 1, None, np.arange(100))
     scorer, splits = problem.scorer(None), Splits(problem, Scheme.KFOLD, 5, 1, 0.2, 0, None)
-    [fitted] = fit_splits(splits, SplitTask("", Entry("neural-net"), (0,), scorer, None))
+    [fitted] = fit_splits(splits, SplitTask("", Recipe(Entry("neural-net"), scorer), (0,)))
     tried = run_trial(problem, Trial("neural-net", 0, 80, 20, scorer, 0))
     assert fitted.converged == tried.converged == (rounds == 500)
 

@@ -7,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from tests.keep_study import KEPT
-from tests.tables import dataset_of, mixed
+from tests.tables import TABLE_MODELS, dataset_of, mixed
 from trainsize_engine.features.problem import make_problem
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.models.training import Trained
@@ -53,7 +53,7 @@ def predict(cli, trained, tmp_path):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize("model", TABLE_MODELS.values(), ids=TABLE_MODELS)
 def test_a_model_kept_as_numbers_predicts_what_its_library_does(model, classes):
     frame = mixed(900, strength=3, classes=classes, bent=True)
     frame["town"] = [
@@ -149,14 +149,24 @@ def test_rows_outside_what_the_model_saw_are_named(predict):
     assert out["caution"].tolist() == [
         "x1: outside the range seen",
         "colour: a value never seen",
-        "x2: missing, which it never was",
+        "x2: missing, unlike in training",
         "",
-        "shop: missing, which it never was",
+        "shop: missing, unlike in training",
         "",
     ]
     assert said["unusual_rows"] == 4
     assert "4 rows lie outside what the model saw" in " ".join(said["sentences"])
     assert set(out["predicted (2)"]) == {"mine"}
+
+
+def test_an_unreadable_number_is_named_even_where_gaps_are_usual(predict):
+    frame = clinic().drop(columns="label")[:60].astype({"x0": object, "x2": object})
+    frame.loc[:3, "x0"], frame.loc[4, "x2"] = ["high", "400*", "", " N/A"], "see notes"
+    assert predict(frame)[1]["caution"].tolist()[:5] == [
+        *["x0: unreadable, and taken as missing"] * 2,
+        *["", ""],
+        "x2: unreadable, and taken as missing",
+    ]
 
 
 def test_a_missing_input_is_named_and_no_input_is_replaced(cli, trained, saved):

@@ -17,7 +17,7 @@ def named(dataset, role):
     return [column.name for column in dataset.with_role(role)]
 
 
-def test_ids_text_and_constants_are_left_out_in_any_order_of_rows():
+def test_ids_and_constants_are_left_out_in_any_order_of_rows():
     frame = mixed(ROWS).assign(
         n=np.arange(ROWS),
         record_id=RNG.choice(10**8, ROWS, replace=False),
@@ -27,7 +27,8 @@ def test_ids_text_and_constants_are_left_out_in_any_order_of_rows():
     )
     for table in (frame, frame.sort_values("label")):
         dataset = dataset_of(table)
-        assert named(dataset, Role.IGNORED) == ["n", "record_id", "remark", "site"]
+        assert named(dataset, Role.IGNORED) == ["n", "record_id", "site"]
+        assert "remark" in named(dataset, Role.FEATURE)
         assert dataset.target.name == "label"
 
 

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.problem import Examples
 from trainsize_engine.models import shrinkage
+from trainsize_engine.models.classifier import from_log_odds
 from trainsize_engine.models.registry import MODELS
 
 
@@ -28,9 +29,7 @@ def test_the_weights_are_those_of_scikit_learn_at_the_same_penalty(seed, columns
         np.float32(design), gram, targets, np.full(columns, 4)
     )
     theirs = LogisticRegression(C=0.25, tol=1e-8).fit(design, labels).predict_proba(design)
-    assert shrinkage._probabilities(design @ weights + intercepts) == pytest.approx(
-        theirs, abs=0.02
-    )
+    assert from_log_odds(design @ weights + intercepts) == pytest.approx(theirs, abs=0.02)
 
 
 @given(st.integers(0, 999), st.integers(1, 60), st.integers(2, 4))

@@ -21,6 +21,7 @@ from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import finish
 from trainsize_engine.export.report import build_report
 from trainsize_engine.export.rows import save_sample
+from trainsize_engine.questions.planning.calculators import ValidationPlan
 from trainsize_engine.study.file import FORMAT_VERSION, open_study, save_study
 from trainsize_engine.study.record import READ_ANEW, Study
 
@@ -48,7 +49,8 @@ def test_any_study_saved_and_opened_is_itself_and_gives_the_same_report(
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_study_of_every_released_format_opens_whole(version):
     study = finish(open_study(KEPT / f"version-{version}.trainsize"))
-    assert [type(run.settings) for run in study.runs] == [*map(type, EVERY_KIND)]
+    kinds = [type(kind) for kind in EVERY_KIND if not isinstance(kind, ValidationPlan)]
+    assert [type(run.settings) for run in study.runs] == kinds
     assert (study.dataset.table.rows, study.dataset.subjects) == (400, 200)
     assert set(study.dataset.classes.names) == set(AWKWARD)
     sections = build_report(study).sections

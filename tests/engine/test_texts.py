@@ -20,6 +20,8 @@ from trainsize_engine.models.wide_regression import wide_regression
 from trainsize_engine.pretrained import running
 from trainsize_engine.pretrained.catalogue import ENGLISH
 from trainsize_engine.pretrained.embedding import clear_cache
+from trainsize_engine.questions.comparison import Review
+from trainsize_engine.questions.rows_needed.content_projection import LAW, content_gains
 from trainsize_engine.reading.made_examples import messages
 from trainsize_engine.reading.prose import is_prose
 
@@ -44,6 +46,35 @@ def sentences(rows=300, script="latin", seed=0, telling=0.35):
     )
     said = [space.join(vocabulary[at] for at in own) for own in picks]
     return pd.DataFrame({"said": said, "label": np.array(["calm", "cross"])[labels]})
+
+
+def test_a_copy_under_another_label_is_named():
+    frame = sentences()
+    other = frame[:1].assign(label={"calm": "cross", "cross": "calm"}[frame.label[0]])
+    notes = [note.text for note in dataset_of(pd.concat([frame, other, frame[5:7]])).notes]
+    [said] = [note for note in notes if note.startswith("1 copy has another class")]
+    assert frame.said[0][:20] in said
+
+
+def test_an_outcome_that_is_hard_to_foresee_is_no_wrong_label():
+    rng = stream(0)
+    risk = rng.beta(2, 8, 2000)
+    truth = (rng.random(2000) < risk).astype(int)
+    probabilities = np.c_[1 - risk, risk]
+    known = (("no", "yes"), np.bincount(truth), np.arange(2000), truth)
+    assert (risk[truth == 1] < 0.1).sum() > 10
+    assert Review.of(*known, probabilities.argmax(axis=1), probabilities).suspects == 0
+    at_a_threshold = Review.of(*known, (risk > 0.1).astype(int), probabilities)
+    assert at_a_threshold.found[1] == (risk[truth == 1] > 0.1).mean()
+
+
+@pytest.mark.parametrize(("error", "factor"), [(0.4, 0.8), (0.15, 0.75), (0.3, 0.9)])
+def test_errors_that_fall_steadily_are_projected_to_go_on_falling(error, factor):
+    sizes, ends = 400 / 2.0 ** np.arange(3, -1, -1), np.array([400, 3200])
+    scores = 1 - error * factor ** np.log2(sizes / 400)
+    low, _, high = gains = content_gains(sizes, scores, ends[:1], ends, LAW)
+    assert not gains[:, 0].any()
+    assert low[1] < error * (1 - factor**3) < high[1]
 
 
 @pytest.mark.parametrize("script", ALPHABETS)

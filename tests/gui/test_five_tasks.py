@@ -73,6 +73,8 @@ def test_a_student_pastes_a_comparison_into_a_document(user):
     user.press("Which classifier is better?")
     user.look("task-3-answer")
     assert len(card(tab).table.rows) == 4 + 1
+    for key in ("matrix", "verdict"):
+        user.press(tab.cards.views[key].details.heading)
     for key, expected in (
         ("matrix", "class 1"),
         ("measures", "Sensitivity"),
@@ -82,7 +84,7 @@ def test_a_student_pastes_a_comparison_into_a_document(user):
         pasted = QApplication.clipboard().mimeData().html()
         assert "<table" in pasted
         assert expected in pasted
-    user.copy(tab.cards.views["headline"], "Copy text")
+    user.copy(tab.cards.views["verdict"], "Copy text")
     assert "corrected paired t-test" in QApplication.clipboard().text()
 
 
@@ -122,5 +124,6 @@ def test_a_reviewer_learns_whether_a_difference_is_real(user):
     user.press("Score the predictions")
     user.look("task-5-answer")
     tab = user.window.comparison
-    assert card(tab).title.startswith("theirs beat baseline by 6.5 points")
-    assert "McNemar" in " ".join(card(tab).sentences)
+    assert card(tab).title == "Use theirs: accuracy 87%"
+    assert card(tab, "verdict").title.startswith("theirs beat baseline by 6.5 points")
+    assert "McNemar" in card(tab, "verdict").method

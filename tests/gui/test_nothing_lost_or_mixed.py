@@ -54,7 +54,7 @@ def test_a_plan_counts_subjects_and_goes_with_its_table(user, is_reopened):
     page = report_of(user)
     assert plan in page
     assert "trainsize-cli plan model --" in page
-    tab.ask(CALCULATORS[1])
+    tab.ask(BY_TAG["plan-accuracy"])
     user.type(tab.form.field("accuracy"), "70")
     typed = card(tab).title
 
@@ -62,7 +62,7 @@ def test_a_plan_counts_subjects_and_goes_with_its_table(user, is_reopened):
     page = report_of(user)
     assert plan not in page
     assert typed not in page
-    assert tab.picker.form(CALCULATORS[1]).settings().accuracy == 0.7
+    assert tab.picker.form(BY_TAG["plan-accuracy"]).settings().accuracy == 0.7
     assert tab.picker.form(CALCULATORS[0]).settings() == CALCULATORS[0].defaults
 
 

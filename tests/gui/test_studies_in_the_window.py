@@ -95,7 +95,7 @@ def test_copies_are_tables_and_pictures_with_text_as_text(user):
     markup, text = clipboard.mimeData().html(), clipboard.text()
     assert markup.count("<tr>") == 4
     assert "&lt;b&gt;bold" in markup
-    assert "\t'=1+1" in text
+    assert "\n'=1+1\t" in text
     assert OUT_OF_DATE in text
     user.copy(tab.cards.views["roc"], "Copy picture")
     assert clipboard.image().width() == 1950

@@ -14,7 +14,7 @@ ASSUMPTION = (
 def embedding_method(embedded_by: Mapping[str, str]) -> str:
     """`embedded_by` has the pretrained model of each column."""
     return " ".join(
-        f"Each of {words.quoted(column)} was embedded once by {own.repo} (revision "
+        f"Each cell of {words.quoted(column)} was embedded once by {own.repo} (revision "
         f"{own.revision[:7]}, with 8-bit products), which reads "
         + (f"the first {own.longest} tokens." if own.takes == "texts" else "the middle square.")
         for column, name in embedded_by.items()

@@ -178,6 +178,20 @@ def _class_notes(target: Column, classes: Classes) -> list[Note]:
     return notes
 
 
+def _conflict_notes(column: Column, copies: Ints, labels: Ints) -> list[Note]:
+    rows = np.flatnonzero(labels >= 0)
+    _, first, place = np.unique(copies[rows], return_index=True, return_inverse=True)
+    originals = rows[first][place]
+    differing = np.flatnonzero(labels[rows] != labels[originals])
+    if not len(differing):
+        return []
+    pair = words.listed(
+        words.quoted(column.cell(int(own[differing[0]])), 40) for own in (originals, rows)
+    )
+    having = words.count(len(differing), "copy has", "copies have")
+    return [Note(f"{having} another class than the original, such as {pair}. Check their labels.")]
+
+
 def _groups(
     table: Table, roles: dict[str, Role], choices: Choices, labels: Ints | None, notes: list[Note]
 ) -> tuple[Ints | None, int | None, int]:
@@ -206,11 +220,14 @@ def _groups(
             if contents
             else ("exact copy", "exact copies")
         )
-        notes.append(
-            Note(
-                f"Found {words.count(extra, *kind)} of other rows. Copies "
-                "stay together, for training or for testing."
+        found = f"Found {words.count(extra, *kind)} of other rows. Copies"
+        if contents and len(features) > 1:
+            found = (
+                f"{words.count(extra, 'row is', 'rows are')} the same as another, or nearly, in "
+                f"{words.names(column.name for column in contents)}. Such rows"
             )
-        )
+        notes.append(Note(f"{found} stay together, for training or for testing."))
+        if len(contents) == len(features) == 1 and labels is not None:
+            notes += _conflict_notes(contents[0], copies, labels)
         groups = copies if groups is None else identity.joined(groups, copies)
     return groups, subjects, extra

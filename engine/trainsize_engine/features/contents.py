@@ -44,7 +44,8 @@ def contents_of(table: Table, columns: Sequence[Column]) -> Job[tuple[Contents, 
         require(
             vectors is not None or column.kind is Kind.TEXT,
             "Pictures need the pretrained picture model: their bare pixels would give a false "
-            "answer. Download it from the bar at the top, or add --pretrained to the command.",
+            "answer. Download it from the bar at the top, or on the command line with "
+            "--pretrained.",
         )
         if column.kind is Kind.TEXT and column not in _counted:
             _counted[column] = yield from count_words(column.level_names())

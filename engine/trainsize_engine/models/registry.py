@@ -90,7 +90,7 @@ _ALL = (
     Model(
         name="pretrained",
         label="Pretrained model",
-        colour="#3A7CA5",
+        colour="#B5651D",
         method="logistic regression on the embeddings of a fixed pretrained model",
         kind=OnEmbeddings,
         intricacy=3,
@@ -225,8 +225,8 @@ def check_trainable(names: Iterable[str], dataset: Dataset) -> None:
             lack = "no input holds text or pictures"
             if dataset.contents:
                 lack = (
-                    "it has not been set up. Use the bar at the top, or add --pretrained to the "
-                    "command"
+                    "it has not been set up. Use the bar at the top, or --pretrained on the "
+                    "command line"
                 )
         require(
             can_train(name, dataset), f"“{MODELS[name].label}” cannot be used: {lack}.", "models"

@@ -166,9 +166,9 @@ def _effect_card(evaluation: Evaluation, effect: Effect, place: int) -> Card:
 def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
     names, z = evaluation.classes, normal_quantile(1 - evaluation.inference.alpha / 2)
     level = confidence_text(evaluation.inference)
-    headers = ["Class", "Term", "Weight", "Odds ratio", "For"]
-    headers += ["Unshrunk", f"{level} from", "to"] if equation.plain_rows else []
-    headers += ["If missing", "Least", "Most"]
+    headers = ["Class", "Term", "Coefficient", "Odds ratio", "For"]
+    headers += ["Unshrunk odds ratio", f"{level} from", "to"] if equation.plain_rows else []
+    headers += ["If missing", "Lowest used", "Highest used"]
     rows: list[tuple[Cell, ...]] = []
     for at, label in enumerate(equation.classes):
         rows.append(
@@ -202,16 +202,15 @@ def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
         sentences.append(f"Its probability is 1 / (1 + e^−L), where L {_spelt(equation)}.")
     if equation.omitted:
         sentences[1:] = [
-            f"The model also reads {words.names(equation.omitted)}, whose part cannot be written "
-            "out. Ignore that for a whole equation."
+            f"The model also reads {words.names(equation.omitted)}, whose part is not listed. For "
+            "a whole equation, leave that out on the Dataset tab."
         ]
     method = (
         "The equation's weights are those of logistic regression trained on all rows, shrunk by "
-        "its "
-        "penalty. A term in brackets is 1 where it holds and 0 elsewhere."
+        "its penalty. A term in brackets is 1 where it holds and 0 elsewhere."
     )
     if has_numbers:
-        method += " A number is first held between its least and its most."
+        method += " A number beyond the lowest or highest used counts as that limit."
     if any(term.is_date for term in equation.terms):
         method += " A date counts its days from 1970."
     if equation.plain_rows:

@@ -54,4 +54,5 @@ def _review(dataset: Dataset, result: Evaluation, model: str) -> Review | None:
     own, classes = result.models[model], dataset.require_classes()
     if result.rows is None or result.test_file or not own.calibrated:
         return None
-    return Review.of(classes.names, classes.counts, result.rows, result.truth, own.probabilities)
+    known = (result.rows, result.truth, result.predicted(model), own.probabilities)
+    return Review.of(classes.names, classes.counts, *known)

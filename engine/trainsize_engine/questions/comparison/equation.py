@@ -17,7 +17,7 @@ from trainsize_engine.stats.influence import group_deviations
 from trainsize_engine.stats.logistic import fit_logistic
 from trainsize_engine.stats.overlap import corrected_mean
 
-MOST_WEIGHTS = 250
+MOST_WEIGHTS, _MOST_VALUES = 250, 20  # with more weights, columns of more values are not listed
 _MOST_PLAIN_TERMS, _MOST_PLAIN_ROWS = 100, 100_000
 _EVENTS_PER_TERM = 2
 _UNDETERMINED = 10  # the error of a term's log-odds, for a typical change in it
@@ -55,7 +55,7 @@ class Equation:
     intercepts: Floats
     terms: tuple[Term, ...]
     plain_rows: int = 0
-    omitted: tuple[str, ...] = ()  # texts and pictures, whose part cannot be written out
+    omitted: tuple[str, ...] = ()  # texts, pictures and columns of very many values
 
 
 def equation_of(
@@ -64,11 +64,13 @@ def equation_of(
     """None unless the model is straight in its inputs, and short enough to print."""
     fit, encoder, examples = trained.fit, trained.fit.encoder, problem.examples
     rule, scaler, one_hot = fit.rule, encoder.scaler, encoder.one_hot
-    if (
-        not (isinstance(rule, Regression) and scaler and one_hot)
-        or rule.weights.size > MOST_WEIGHTS
-    ):
+    if not (isinstance(rule, Regression) and scaler and one_hot):
         return None
+    values = np.bincount(one_hot.owners, minlength=np.count_nonzero(examples.levels > 0))
+    is_wide = (values > _MOST_VALUES) & (rule.weights.size > MOST_WEIGHTS)
+    if (len(rule.weights) - values[is_wide].sum()) * rule.weights.shape[1] > MOST_WEIGHTS:
+        return None
+    omitted = [column.name for column in dataset.contents]
     if rule.terms and len(rule.terms.curved):
         return None
     scale = rule.terms.scale if rule.terms else np.ones(len(rule.weights))
@@ -102,6 +104,9 @@ def equation_of(
     owners, codes = one_hot.owners, np.flatnonzero(one_hot.has_column)
     for at, place in enumerate(np.flatnonzero(examples.levels > 0)):
         column, own = dataset.inputs[place], contrasts[owners == at]
+        if is_wide[at]:
+            omitted.append(column.name)
+            continue
         levels, names = codes[owners == at] - one_hot.offsets[at], [*column.level_names(), ""]
         usual = int(np.argmax([np.count_nonzero(inputs[:, place] == level) for level in levels]))
         intercepts = intercepts + own[usual]
@@ -117,11 +122,15 @@ def equation_of(
         others,
         intercepts[0],
         tuple(terms),
-        omitted=tuple(c.name for c in dataset.contents),
+        omitted=tuple(omitted),
     )
     outcome = examples.labels[some] == others[0]
     fewest = min(outcome.sum(), (~outcome).sum())
-    if len(others) > 1 or not 0 < len(terms) <= min(_MOST_PLAIN_TERMS, fewest / _EVENTS_PER_TERM):
+    if (
+        is_wide.any()
+        or len(others) > 1
+        or not 0 < len(terms) <= min(_MOST_PLAIN_TERMS, fewest / _EVENTS_PER_TERM)
+    ):
         return equation
     groups = None if problem.groups is None else compact(problem.groups[some], len(problem))[0]
     plain = plain_weights(np.array(design, float).T, outcome, groups)

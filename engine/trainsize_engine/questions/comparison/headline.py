@@ -121,7 +121,13 @@ def _recommendation(evaluation: Evaluation, contest: Contest) -> tuple[str, list
         if rivals[outcome]
     ]
     if advice.model != contest.ranking.leader:
-        sentences.append("Where the evidence is level, the simpler model is the safer choice.")
+        leader = contest.in_sentence(contest.ranking.leader)
+        sentences.append(f"It is simpler than {leader}, whose lead may be luck.")
+    if _rounded(metric, value) != _rounded(metric, measured := evaluation.score(advice.model)):
+        spread += (
+            f" The table's {score_cell(metric, measured)} is a little high, since whichever model "
+            "is picked has had some luck."
+        )
     return f"Use {name}: {score}", [*sentences, spread]
 
 

@@ -14,7 +14,9 @@ def review_cards(review: Review | None) -> list[Card]:
     names, short = review.classes, review.short.tolist()
     hard = [at for at in review.weak.tolist() if at not in short]
     sentences = ["No class stands out as short of examples."]
-    if short:
+    if len(short) > max(len(names) / 2, 1):
+        sentences = [f"Most classes are short of examples: {len(short):,} of {len(names):,}."]
+    elif short:
         sentences = [
             f"Label more of {words.names((names[at] for at in short), 5)} first: few rows, and "
             "missed more often than the others."
@@ -38,12 +40,11 @@ def review_cards(review: Review | None) -> list[Card]:
         review.rows, review.given, review.suggested, review.probabilities.tolist(), strict=True
     )
     suspects = tuple((whole(row + 1), names[a], names[b], percent(p)) for row, a, b, p in each)
-    said = "No label looks wrong."
+    said = "No label looks wrong, in the classes that the model finds well enough to judge."
     if suspects:
         said = (
             f"{words.count(review.suspects, 'label looks', 'labels look')} wrong to a model that "
-            "never "
-            "saw the row. Check them yourself: the model may be the one that errs."
+            "never saw the row. Check them yourself: the model may be the one that errs."
         )
     cards = [
         Card(
@@ -64,7 +65,8 @@ def review_cards(review: Review | None) -> list[Card]:
             "Labels that look wrong",
             (said,),
             method="A label looks wrong if its held-out probability is under 10%, and that of "
-            "another class is at least 70% and as high as is usual for that class.",
+            "another class is at least 70% and as high as is usual for that class. A class that "
+            "the model mostly misses is not judged.",
         ),
     ]
     table = CardTable(("Row", "Labelled", "Looks like", "Probability"), suspects)

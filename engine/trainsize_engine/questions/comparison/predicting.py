@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from trainsize_engine.cards.card import Card, CardTable, percent, whole
 from trainsize_engine.cards.scores import in_sentence
 from trainsize_engine.core import words
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.core.threads import in_threads
@@ -18,7 +19,6 @@ from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role, as_inputs
 from trainsize_engine.dataset.embedding import with_embeddings
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.contents import contents_of
-from trainsize_engine.models.kept import NewRows
 from trainsize_engine.pretrained.catalogue import BY_NAME, PICTURES, Pretrained
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.findings import with_kept
@@ -27,11 +27,17 @@ from trainsize_engine.questions.comparison.recommendation import recommend
 from trainsize_engine.questions.comparison.setting_up import set_up
 from trainsize_engine.questions.comparison.settings import Inference, Splitting
 from trainsize_engine.questions.question import Summary
-from trainsize_engine.reading.table import Table
+from trainsize_engine.reading.spellings import MISSING_NUMBERS, among, tidy
+from trainsize_engine.reading.table import Column, Table
 
 _BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 10_000
 _SHOWN_ROWS = 50
-_CAUTIONS = ("outside the range seen", "a value never seen", "missing, which it never was")
+_CAUTIONS = (
+    "outside the range seen",
+    "a value never seen",
+    "missing, unlike in training",
+    "unreadable, and taken as missing",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,22 +109,25 @@ def predict_file(
     read = [column for column, levels in zip(columns, kept.levels, strict=True) if levels < 0]
     contents = yield from part(contents_of(table, read), 0.7, 0.7)
 
-    def predict(rows: Ints) -> tuple[NewRows, Floats, Ints]:
-        new = kept.inputs_of(columns, rows)
+    is_unreadable = np.column_stack([*map(_unreadable, columns)])
+
+    def predict(rows: Ints) -> tuple[tuple[Flags, ...], Floats, Ints]:
+        new, is_unread = kept.inputs_of(columns, rows), is_unreadable[rows]
+        flags = (new.is_beyond, new.is_new, new.is_lacking & ~is_unread, is_unread)
         try:
-            return new, *kept.models[model].predict(new.inputs, contents)
+            return flags, *kept.models[model].predict(new.inputs, contents)
         except (ValueError, IndexError, TypeError) as error:
             raise InputError("The study's model is damaged. Run the comparison again.") from error
 
     sources = [column.name for column in used for _ in kept.choices.get(column.name) or [column]]
     probabilities, called, cautions, surprises = [], [], [], Counter[tuple[str, str]]()
     with closing(in_threads(predict, blocks)) as arrivals:
-        for new, shares, classes in arrivals:
+        for flags, shares, classes in arrivals:
             probabilities.append(shares)
             called.append(classes)
-            cautions += _cautions(new, sources, surprises)
+            cautions += _cautions(flags, sources, surprises)
             yield Update(0.7 + 0.3 * len(called) / len(blocks), "Predicting")
-    notes = [*own.notes, *(note for column in used for note in column.notes)]
+    notes = [*(note for column in used for note in column.notes), *own.notes]
     return NewPredictions(
         evaluation=evaluation,
         model=model,
@@ -131,12 +140,25 @@ def predict_file(
     )
 
 
-def _cautions(new: NewRows, sources: list[str], surprises: Counter[tuple[str, str]]) -> list[str]:
+def _unreadable(column: Column) -> Flags:
+    """The cells that hold something, yet no number or date."""
+    found = column.is_missing()
+    if not (column.is_numeric and found.any()):
+        return np.zeros(len(found), bool)
+    gaps = np.flatnonzero(found)
+    cells = pa.chunked_array([column.texts().take(gaps).cast(pa.string())]).combine_chunks()
+    found[gaps] = ~among(tidy(cells), MISSING_NUMBERS)
+    return found
+
+
+def _cautions(
+    by_kind: tuple[Flags, ...], sources: list[str], surprises: Counter[tuple[str, str]]
+) -> list[str]:
     by_row: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-    for kind, flags in zip(_CAUTIONS, (new.is_beyond, new.is_new, new.is_lacking), strict=True):
+    for kind, flags in zip(_CAUTIONS, by_kind, strict=True):
         for row, place in np.argwhere(flags).tolist():
             by_row[row][kind][sources[place]] = None
-    texts = [""] * len(new.inputs)
+    texts = [""] * len(by_kind[0])
     for row, kinds in by_row.items():
         texts[row] = "; ".join(f"{words.listed(own, 4)}: {kind}" for kind, own in kinds.items())
         surprises.update((kind, name) for kind, own in kinds.items() for name in own)
@@ -168,16 +190,18 @@ def predictions_card(new: NewPredictions) -> Card:
         ]
     title = f"Predicted {words.count(rows, 'row')} of {words.quoted(new.table.name, 40)}"
     shown = next((column for column in new.table.columns if column.kind in CONTENTS), None)
+    is_pair = len(evaluation.classes) == 2
     lines = tuple(
         (
             words.shortened(shown.cell(at), 60) if shown else whole(at + 1),
             evaluation.classes[called],
-            percent(new.probabilities[at, called]),
+            percent(new.probabilities[at, evaluation.scorer.positive if is_pair else called]),
             new.cautions[at],
         )
         for at, called in enumerate(new.called[:_SHOWN_ROWS].tolist())
     )
-    kind = "Its probability" if evaluation.models[new.model].calibrated else "Its score"
+    kind = "Probability" if evaluation.models[new.model].calibrated else "Score"
+    kind = f"{kind} of {class_name(evaluation)}" if is_pair else f"Its {kind.lower()}"
     table = CardTable(
         (shown.name if shown else "Row", "Predicted", kind, "Caution" if unusual else ""), lines
     )

@@ -7,7 +7,7 @@ from trainsize_engine.core.stored import stored
 from trainsize_engine.dataset.classes import SMALL_CLASS
 
 _MOST_LISTED = 100
-_LEAST_OTHER, _MOST_OWN = 0.7, 0.1
+_LEAST_OTHER, _MOST_OWN, _LEAST_FOUND = 0.7, 0.1, 0.5
 
 
 @stored("classes sizes tested found suspects rows given suggested probabilities", eq=False)
@@ -29,21 +29,31 @@ class Review:
 
     @classmethod
     def of(
-        cls, classes: tuple[str, ...], sizes: Ints, rows: Ints, truth: Ints, probabilities: Floats
+        cls,
+        classes: tuple[str, ...],
+        sizes: Ints,
+        rows: Ints,
+        truth: Ints,
+        called: Ints,
+        probabilities: Floats,
     ) -> "Review":
         """A label looks wrong if it is improbable, and another class is as probable as that class's
-        own rows usually are (Northcutt, Jiang and Chuang, 2021)."""
+        own rows usually are (Northcutt, Jiang and Chuang, 2021). A model that mostly misses a
+        class cannot judge its labels."""
         rows, first, place, times = np.unique(rows, True, True, True)
+        is_right = np.bincount(place, called == truth) / times
         mean = np.column_stack([np.bincount(place, own) / times for own in probabilities.T])
         truth, top = truth[first], mean.argmax(axis=1)
         own, other = mean[np.arange(len(rows)), truth], mean.max(axis=1)
         tested = np.bincount(truth, minlength=len(classes))
-        usual, found = (
+        usual, likeliest, found = (
             np.bincount(truth, each, len(classes)) / np.maximum(tested, 1)
-            for each in (own, top == truth)
+            for each in (own, top == truth, is_right)
         )
         suspects = np.flatnonzero(
-            (own < _MOST_OWN) & (other >= np.maximum(usual[top], _LEAST_OTHER))
+            (own < _MOST_OWN)
+            & (other >= np.maximum(usual[top], _LEAST_OTHER))
+            & (likeliest[truth] >= _LEAST_FOUND)
         )
         listed = suspects[np.argsort((own / other)[suspects], kind="stable")][:_MOST_LISTED]
         return cls(

@@ -10,6 +10,10 @@ import numpy as np
 
 from trainsize_engine.core.arrays import Floats
 from trainsize_engine.core.words import round_up
+from trainsize_engine.questions.rows_needed.content_projection import (
+    SIZE_DOUBT,
+    learns_from_contents,
+)
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.outlook import Outlook, outlook_of
 from trainsize_engine.questions.rows_needed.projection import (
@@ -74,7 +78,11 @@ def advise(curves: Curves) -> Advice | None:
         return Advice(answer.verdict, answer, need, outlook)
 
     within, losses = curves.settings.within, smooth(-_shortfalls(curves, answer))
-    need = _blended(size_reaching(losses, SIZES, np.full(len(LIKELY), -within)), answer)
+    projected = size_reaching(losses, SIZES, np.full(len(LIKELY), -within))
+    if learns_from_contents(curves):
+        projected[0] = min(projected[0], projected[1] / SIZE_DOUBT)
+        projected[2] = max(projected[2], min(projected[1] * SIZE_DOUBT, HORIZON))
+    need = _blended(projected, answer)
     if not answer.is_sound:
         verdict = Verdict.CANNOT_TELL
     elif need.rows > held or need.at_least:

@@ -48,7 +48,8 @@ def headline_card(curves: Curves, advice: Advice | None, sweep: Sweep) -> Card:
             sentences.append(_beside_riley(curves, advice.need, riley[0]))
             method += f" Riley's size is for {riley_inputs(riley[1])}."
     if curves.complete and curves.makeup and curves.makeup.embedded_by:
-        sentences.append("This assumes a simple classifier on a fixed pretrained model.")
+        if advice and advice.measured.best_model == "pretrained":
+            sentences.append("This assumes a simple classifier on a fixed pretrained model.")
         limits.append(ASSUMPTION)
     sentences += training_faults(
         {MODELS[name].label: reason for name, reason in curves.failures.items()},
@@ -165,7 +166,10 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
     elif need.at_least:
         sentences.append("Scores are still rising, so more rows would help.")
     if advice.look_again and advice.look_again > curves.rows:
-        sentences.append(f"Look again at {amount(curves, advice.look_again)}.")
+        when = (
+            "then" if advice.look_again == need.rows else f"at {amount(curves, advice.look_again)}"
+        )
+        sentences.append(f"Look again {when}.")
     if metric is Metric.AUC:
         sentences.append("AUC runs from 0.5 for guessing to 1 for perfect, and a point is 0.01.")
     return title, sentences + _cautions(curves, advice)

@@ -6,6 +6,7 @@ from trainsize_engine.core.arrays import Floats
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.planning import ModelPlan
 from trainsize_engine.questions.rows_needed.advice import Advice, Need
+from trainsize_engine.questions.rows_needed.content_projection import learns_from_contents
 from trainsize_engine.questions.rows_needed.curves import Curves
 from trainsize_engine.questions.rows_needed.projection import HORIZON, measured_share
 from trainsize_engine.questions.rows_needed.verdict import Answer
@@ -69,6 +70,12 @@ def number_method(curves: Curves, advice: Advice) -> str:
             "plausible, with Nadeau and Bengio's correction for shared rows."
         )
     blend = ", and averaged with the size that the curves show" if measured_share(largest) else ""
+    if learns_from_contents(curves):
+        return (
+            f"{aim} It was projected from learning curves up to {largest:,} rows, with errors that "
+            f"fall by a steady factor for each doubling{blend}. That factor was fitted to samples "
+            "of four public sets of texts and pictures."
+        )
     return (
         f"{aim} It was projected from learning curves up to {largest:,} rows, by a model fitted to "
         f"small samples of large public tables whose true curves are known{blend}. On tables left "

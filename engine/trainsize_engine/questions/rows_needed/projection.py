@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from trainsize_engine.core.arrays import Floats
+from trainsize_engine.questions.rows_needed import content_projection
 from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.stats.curves import smooth
 from trainsize_engine.stats.measures import Metric
@@ -105,8 +106,11 @@ def describe(curves: Curves, starts: Floats, ends: Floats) -> Floats:
 
 def true_gains(curves: Curves, starts: Floats, ends: Floats) -> Floats:
     """Shape (3, sizes): the `LIKELY` points of the gain from each start to its end."""
-    networks, widening = fitted()
     starts, ends = np.broadcast_arrays(np.minimum(starts, ends), ends)
+    if content_projection.learns_from_contents(curves):
+        sizes, law = curves.sizes[: curves.reach].astype(float), content_projection.LAW
+        return content_projection.content_gains(sizes, best_curve(curves), starts, ends, law)
+    networks, widening = fitted()
     answers = np.sort(apply(networks, describe(curves, starts, ends))).T
     answers = answers[1] + widening * (answers - answers[1])
     return np.where(ends > starts, _UNIT * np.sinh(2 * answers.clip(0)), 0)

@@ -5,10 +5,10 @@ it. Any other is a stray, and is escaped here so that the parser keeps it as a c
 alone, it would swallow the rows below.
 """
 
-from functools import cached_property
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
