@@ -100,7 +100,7 @@ def test_mcnemar_on_predictions(cli, case, p):
     )
     assert (found["verdict"], found["tests"][0]["name"]) == ("not-enough-evidence", "McNemar")
     assert found["tests"][0]["p"] == approx(p)
-    assert "would decide it" in cli(
+    assert "would decide between" in cli(
         "compare", CASES / f"mcnemar_{case}.csv", "--predictions", "model_a,model_b"
     ).replace("\n", " ")
 
@@ -346,3 +346,8 @@ def test_fits_that_did_not_converge_are_reported_also_when_reused(workers, monke
             .sentences[-1]
             .startswith("Logistic regression did not converge in 3 fits")
         )
+
+
+def test_picking_between_identical_models_costs_nothing(cli):
+    said = cli("compare", CASES / "mcnemar_no_disagreement.csv", "--predictions", "model_a,model_b")
+    assert "with accuracy 80%" in " ".join(said.split())

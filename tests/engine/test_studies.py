@@ -56,9 +56,13 @@ def test_a_study_of_every_released_format_opens_whole(version):
     sections = build_report(study).sections
     assert not any(map(study.status, study.runs))
     assert {section.status for section in sections} == {READ_ANEW if version == 1 else ""}
-    assert [section.cards[0].title for section in sections] == json.loads(
-        (KEPT / f"version-{version}.json").read_text()
-    )
+    # Format 1 kept no answers, and its comparisons' headlines are today's verdicts.
+    verdicts = [
+        next((card for card in each.cards if card.key == "verdict" and version == 1), each.cards[0])
+        for each in sections
+    ]
+    titles = json.loads((KEPT / f"version-{version}.json").read_text())
+    assert [card.title for card in verdicts] == titles
 
 
 def rewritten(source, path, change, members=".json"):

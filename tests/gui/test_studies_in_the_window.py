@@ -97,6 +97,7 @@ def test_copies_are_tables_and_pictures_with_text_as_text(user):
     assert "&lt;b&gt;bold" in markup
     assert "\n'=1+1\t" in text
     assert OUT_OF_DATE in text
+    user.press(tab.cards.views["matrix"].details.heading)
     user.copy(tab.cards.views["roc"], "Copy picture")
     assert clipboard.image().width() == 1950
     clipboard.clear()

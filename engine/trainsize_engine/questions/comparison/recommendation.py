@@ -45,9 +45,8 @@ def recommend(evaluation: Evaluation) -> Recommendation:
     reach, is_beaten = max(LEVEL, evaluation.inference.within), np.zeros(len(names), bool)
     for pair in ranking.pairs:
         places = [names.index(pair.first), names.index(pair.second)]
-        errors[places, places[::-1]] = min(pair.difference.error, 1) * (
-            _OF_CORRECTED if evaluation.test_over_train else 1
-        )
+        error = 0 if pair.is_identical else min(pair.difference.error, 1)
+        errors[places, places[::-1]] = error * (_OF_CORRECTED if evaluation.test_over_train else 1)
         needed[places, places[::-1]] = min(pair.difference.value - pair.interval[0], reach)
         is_beaten[places[1]] |= pair.outcome is Outcome.BETTER
 
