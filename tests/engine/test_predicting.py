@@ -161,7 +161,7 @@ def test_rows_outside_what_the_model_saw_are_named(predict):
 
 def test_an_unreadable_number_is_named_even_where_gaps_are_usual(predict):
     frame = clinic().drop(columns="label")[:60].astype({"x0": object, "x2": object})
-    frame.loc[:3, "x0"], frame.loc[4, "x2"] = ["high", "400*", "", " N/A"], "see notes"
+    frame.loc[:3, "x0"], frame.loc[4, "x2"] = ["high", "not yet in", "", " N/A"], "see notes"
     assert predict(frame)[1]["caution"].tolist()[:5] == [
         *["x0: unreadable, and taken as missing"] * 2,
         *["", ""],

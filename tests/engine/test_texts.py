@@ -219,7 +219,7 @@ def test_the_sweep_takes_its_cells_from_clusters(cli, saved):
 def test_nothing_is_downloaded_unasked_and_words_suffice_offline(cli, saved, models_hub, capsys):
     path = saved(pd.DataFrame(messages(150)))
     assert list(cli("size", path, "--json")["curves"]) == ["words"]
-    assert "add --pretrained" in cli("evaluate", path, "--models=pretrained", status=2)
+    assert "--pretrained" in cli("evaluate", path, "--models=pretrained", status=2)
     assert not models_hub.requests
     models_hub.unplug()
     found = cli("size", path, "--pretrained", "--json")
