@@ -220,3 +220,9 @@ def test_a_test_files_rows_are_not_trained_on(cli, saved, tmp_path):
     said = cli("predict", study, test, "--json")
     assert "trained on all 300 rows" in said["sentences"][0]
     assert said["unusual_rows"] == 200
+
+
+def test_a_renamed_input_is_pointed_out(cli, trained, saved):
+    path = saved(clinic().drop(columns="label").rename(columns={"colour": "Colour (hue)"}))
+    said = cli("predict", trained, path, status=2)
+    assert "If “Colour (hue)” is the same, rename it to “colour”." in said

@@ -14,6 +14,7 @@ def in_sentence(label: str) -> str:
 
 
 NAMES = {metric: in_sentence(MEASURES[metric].label) for metric in Metric}
+AUC_SCALE = "AUC runs from 0.5 for guessing to 1 for perfect, and a point is 0.01."
 
 
 def score_cell(measure: str, value: float | None) -> Cell:

@@ -1,6 +1,7 @@
 """What was learnt about a table. Every second file is read through it, and never changes it."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -104,9 +105,15 @@ class Schema:
             found[known[0]] = given[0]
         lacking = [ours.name for ours, name in found.items() if name is None and self._needs(ours)]
         if lacking:
+            spare = {name.casefold(): name for name in theirs if name not in found.values()}
+            advice = f"Use a file with the same columns as {words.quoted(self.name)}."
+            if alike := get_close_matches(lacking[0].casefold(), spare, 1):
+                advice = (
+                    f"If {words.quoted(spare[alike[0]])} is the same, rename it to "
+                    f"{words.quoted(lacking[0])}."
+                )
             raise _LackingError(
-                f"{words.quoted(table.name)} has no column {words.names(lacking)}. Use a file with "
-                f"the same columns as {words.quoted(self.name)}.",
+                f"{words.quoted(table.name)} has no column {words.names(lacking)}. {advice}",
                 len(lacking),
             )
         empty = replace(table.columns[0], kind=Kind.CATEGORY, cells=pa.repeat("", table.rows))

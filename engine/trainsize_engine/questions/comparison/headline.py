@@ -6,7 +6,7 @@ import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, percent
 from trainsize_engine.cards.contents import ASSUMPTION
-from trainsize_engine.cards.scores import NAMES, in_sentence, score_cell, training_faults
+from trainsize_engine.cards.scores import AUC_SCALE, NAMES, in_sentence, score_cell, training_faults
 from trainsize_engine.cards.statistical_tests import TESTS
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Floats
@@ -128,7 +128,7 @@ def _recommendation(evaluation: Evaluation, contest: Contest) -> tuple[str, list
             f" The table's {score_cell(metric, measured)} is a little high, since whichever model "
             "is picked has had some luck."
         )
-    return f"Use {name}: {score}", [*sentences, spread]
+    return f"Use {name}: {score}", [*sentences, spread, *[AUC_SCALE] * (metric is Metric.AUC)]
 
 
 def _picking_method(evaluation: Evaluation) -> str:
@@ -189,8 +189,10 @@ def _at_the_threshold(evaluation: Evaluation, model: str) -> list[str]:
         return [sentence]
     sentences = [
         sentence,
-        f"That finds {found:.0%} of them, and clears {cleared:.0%} of the others.",
+        f"That finds {found:.0%} of them, and rightly passes over {cleared:.0%} of the others.",
     ]
+    if costs := evaluation.cutoff.costs:
+        sentences.append(f"It counts a miss as {costs[1] / costs[0]:.3g} times a false alarm.")
     if found < (wanted := evaluation.cutoff.min_sensitivity or 0) - 0.005:
         sentences.append(
             f"That falls short of your {100 * wanted:g}%: it takes more positive rows to set so "

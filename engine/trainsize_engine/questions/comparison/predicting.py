@@ -189,7 +189,10 @@ def predictions_card(new: NewPredictions) -> Card:
             for (kind, name), count in new.surprises.most_common(4)
         ]
     title = f"Predicted {words.count(rows, 'row')} of {words.quoted(new.table.name, 40)}"
-    shown = next((column for column in new.table.columns if column.kind in CONTENTS), None)
+    read = {c.name.casefold() for c in evaluation.kept.schema.columns if c.kind in CONTENTS}
+    shown = next(
+        (c for c in new.table.columns if c.kind in CONTENTS or c.name.casefold() in read), None
+    )
     is_pair = len(evaluation.classes) == 2
     lines = tuple(
         (

@@ -2,7 +2,7 @@
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, whole
 from trainsize_engine.cards.contents import ASSUMPTION
-from trainsize_engine.cards.scores import NAMES, score_cell, score_text, training_faults
+from trainsize_engine.cards.scores import AUC_SCALE, NAMES, score_cell, score_text, training_faults
 from trainsize_engine.core import words
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.representative_size import Sweep, rounded_size
@@ -171,7 +171,7 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         )
         sentences.append(f"Look again {when}.")
     if metric is Metric.AUC:
-        sentences.append("AUC runs from 0.5 for guessing to 1 for perfect, and a point is 0.01.")
+        sentences.append(AUC_SCALE)
     return title, sentences + _cautions(curves, advice)
 
 
