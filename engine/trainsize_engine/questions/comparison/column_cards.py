@@ -168,7 +168,7 @@ def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
     level = confidence_text(evaluation.inference)
     headers = ["Class", "Term", "Coefficient", "Odds ratio", "For"]
     headers += ["Unshrunk odds ratio", f"{level} from", "to"] if equation.plain_rows else []
-    headers += ["If missing", "Lowest used", "Highest used"]
+    headers += ["If missing", "Outliers raised to", "Outliers cut to"]
     rows: list[tuple[Cell, ...]] = []
     for at, label in enumerate(equation.classes):
         rows.append(
@@ -210,7 +210,7 @@ def _equation_card(evaluation: Evaluation, equation: Equation) -> Card:
         "its penalty. A term in brackets is 1 where it holds and 0 elsewhere."
     )
     if has_numbers:
-        method += " A number beyond the lowest or highest used counts as that limit."
+        method += " A far outlier is first raised or cut to its limit."
     if any(term.is_date for term in equation.terms):
         method += " A date counts its days from 1970."
     if equation.plain_rows:

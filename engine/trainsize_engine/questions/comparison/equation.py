@@ -91,7 +91,7 @@ def equation_of(
             low = max(scaler.limits.low[at], mean - reach)
             high = min(scaler.limits.high[at], mean + reach)
             step = (
-                1 if column.distinct == 2 or 0.5 <= spread < 100 else 10 ** (np.log10(spread) // 1)
+                1 if column.distinct == 2 or 0.5 <= spread < 20 else 10 ** (np.log10(spread) // 1)
             )
             is_date, slope = column.kind is Kind.DATE, numbers[at] / spread
             terms.append(Term(column.name, None, None, slope, step, mean, low, high, is_date))
