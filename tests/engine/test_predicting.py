@@ -7,11 +7,14 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from tests.keep_study import KEPT
-from tests.tables import TABLE_MODELS, dataset_of, mixed
+from tests.tables import TABLE_MODELS, dataset_of, mixed, table_of
+from trainsize_engine.core.jobs import finish
 from trainsize_engine.features.problem import make_problem
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.models.training import Trained
+from trainsize_engine.questions.comparison.predicting import _unreadable, predict_file
 from trainsize_engine.study.converter import converter
+from trainsize_engine.study.file import open_study
 
 
 def clinic(rows=400, seed=0, **shape):
@@ -25,7 +28,6 @@ def clinic(rows=400, seed=0, **shape):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, workers):
-    from trainsize_engine.core.jobs import finish
     from trainsize_engine.questions.comparison.settings import ComparisonSettings
     from trainsize_engine.questions.registry import analyse
     from trainsize_engine.study.file import save_study
@@ -226,3 +228,19 @@ def test_a_renamed_input_is_pointed_out(cli, trained, saved):
     path = saved(clinic().drop(columns="label").rename(columns={"colour": "Colour (hue)"}))
     said = cli("predict", trained, path, status=2)
     assert "If “Colour (hue)” is the same, rename it to “colour”." in said
+
+
+def test_a_code_for_a_gap_is_not_called_unreadable():
+    table = table_of(pd.DataFrame({"age": [*range(20, 80), *[-999] * 8], "y": [0, 1] * 34}))
+    assert table.columns[0].missing == 8
+    assert not _unreadable(table.columns[0]).any()
+
+
+def test_models_that_a_released_version_kept_predict_what_they_did(workers):
+    study = finish(open_study(KEPT / "models-2.trainsize"))
+    new = KEPT / "models-2.csv"
+    expected = pd.read_csv(new)
+    assert len(study.runs) == 5
+    for run in study.runs:
+        found = finish(predict_file(run.result, None, new, None, workers))
+        assert found.probabilities[:, 0] == pytest.approx(expected[found.model], abs=1e-5)

@@ -27,11 +27,12 @@ from trainsize_engine.questions.comparison.recommendation import recommend
 from trainsize_engine.questions.comparison.setting_up import set_up
 from trainsize_engine.questions.comparison.settings import Inference, Splitting
 from trainsize_engine.questions.question import Summary
-from trainsize_engine.reading.spellings import MISSING_NUMBERS, among, tidy
+from trainsize_engine.reading.spellings import MISSING_NUMBERS, among, matches, tidy
 from trainsize_engine.reading.table import Column, Table
 
 _BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 10_000
 _SHOWN_ROWS = 50
+_GAP_CODE = r"^-?\d+([.,]0+)?$"  # such as -999
 _CAUTIONS = (
     "outside the range seen",
     "a value never seen",
@@ -147,7 +148,8 @@ def _unreadable(column: Column) -> Flags:
         return np.zeros(len(found), bool)
     gaps = np.flatnonzero(found)
     cells = pa.chunked_array([column.texts().take(gaps).cast(pa.string())]).combine_chunks()
-    found[gaps] = ~among(tidy(cells), MISSING_NUMBERS)
+    cells = tidy(cells)
+    found[gaps] = ~(among(cells, MISSING_NUMBERS) | matches(cells, _GAP_CODE))
     return found
 
 
