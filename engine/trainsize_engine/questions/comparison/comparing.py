@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Workers
@@ -15,7 +13,7 @@ from trainsize_engine.questions.comparison.findings import with_findings
 from trainsize_engine.questions.comparison.recommendation import recommend
 from trainsize_engine.questions.comparison.review import Review
 from trainsize_engine.questions.comparison.run import evaluate, predict_splits
-from trainsize_engine.questions.comparison.setting_up import set_up
+from trainsize_engine.questions.comparison.setting_up import group_count, set_up
 from trainsize_engine.questions.comparison.settings import ComparisonSettings, Scheme, Splitting
 from trainsize_engine.questions.comparison.subgroups import Subgroups
 
@@ -43,8 +41,7 @@ def compare(
 
 def review_labels(dataset: Dataset, model: str, seed: int, workers: Workers) -> Job[Review | None]:
     """From one cross-validation."""
-    rows = len(dataset.used_rows)
-    groups = rows if dataset.groups is None else len(np.unique(dataset.groups[dataset.used_rows]))
+    rows, groups = len(dataset.used_rows), group_count(dataset)
     splitting = Splitting(Scheme.KFOLD, min(groups, 4 if rows < 20_000 else 2), seed=seed)
     job = evaluate(dataset, ComparisonSettings((Entry(model),), splitting=splitting), workers)
     return _review(dataset, (yield from part(job, 0, 1, lambda partial: None)), model)

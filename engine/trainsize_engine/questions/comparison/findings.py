@@ -108,12 +108,15 @@ def _related_inputs(ready: SetUp) -> Job[Ints]:
 
 
 def _whole_tasks(ready: SetUp, keys: Iterable[str]) -> list[_WholeTask]:
-    return [_WholeTask(key, ready.recipes[key], len(_own_problem(ready))) for key in keys]
+    return [_WholeTask(key, ready.recipes[key], _own_count(ready)) for key in keys]
+
+
+def _own_count(ready: SetUp) -> int:
+    return int(ready.splits.problem.rows.searchsorted(ready.own_rows))
 
 
 def _own_problem(ready: SetUp) -> Problem:
-    problem = ready.splits.problem
-    return _first_rows(problem, int(problem.rows.searchsorted(ready.own_rows)))
+    return _first_rows(ready.splits.problem, _own_count(ready))
 
 
 def _first_rows(problem: Problem, count: int) -> Problem:

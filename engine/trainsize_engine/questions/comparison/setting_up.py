@@ -56,16 +56,21 @@ class SetUp:
         return evaluation.rows + self.own_rows * (evaluation.test_file is not None)
 
 
+def group_count(dataset: Dataset) -> int:
+    """How many of the rows in use, or of their groups, a split can part."""
+    rows = dataset.used_rows
+    if dataset.groups is None:
+        return len(rows)
+    return int(np.count_nonzero(np.bincount(dataset.groups[rows])))
+
+
 def plan_for(dataset: Dataset, settings: ComparisonSettings) -> SplitPlan:
     check_learnable(dataset)
     if settings.by:
         dataset.table.column(settings.by)
     rows = dataset.used_rows
-    groups = (
-        len(rows) if dataset.groups is None else np.count_nonzero(np.bincount(dataset.groups[rows]))
-    )
     wanted = settings.splitting
-    plan = plan_splits(wanted, len(rows), int(groups), dataset.subjects is not None)
+    plan = plan_splits(wanted, len(rows), group_count(dataset), dataset.subjects is not None)
     is_open = plan.why and not (wanted.folds or wanted.repeats or settings.inference.test)
     if dataset.ordered_by and is_open:
         plan = SplitPlan(Scheme.TIME, 1, 1, "later rows are harder to predict than shuffled ones")
