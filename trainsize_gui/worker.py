@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal, Slot
 
 from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.core.memory import give_back
 
 _REPORT_SECONDS = 0.1
 
@@ -47,6 +48,8 @@ class Worker(QThread):
         except Exception as failure:
             error = error or failure
         self.outcome = Outcome(self.latest, view, stopped, error, time.monotonic() - start)
+        if self.outcome.seconds > _REPORT_SECONDS and not stopped:
+            give_back()
 
     def _iterate(self, job: Job[Any]) -> bool:
         due, shown = 0.0, None

@@ -3,10 +3,12 @@
 uv run python -m tests.benchmarks.window [PART ...]
 """
 
+import multiprocessing
 import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -209,7 +211,7 @@ def contents(bench, name, path):
     print(f"  {max(readings):.2f} GB:", *titles, sep="\n  ", flush=True)
 
 
-def texts(bench):
+def write_texts(path):
     """Each joins two of Banking77's that have one class."""
     import pandas as pd
 
@@ -218,7 +220,13 @@ def texts(bench):
     bank = pd.read_csv(SHARED / "data" / "banking77.csv").groupby("category")
     first, second = (bank.sample(1299, replace=True, random_state=seed) for seed in (0, 1))
     joined = first.assign(text=first["text"].to_numpy() + " " + second["text"].to_numpy())
-    joined.to_csv(path := bench.folder / "texts.csv", index=False)
+    joined.to_csv(path, index=False)
+
+
+def texts(bench):
+    # Apart, so that the memory it takes to make them is not counted as the window's.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as maker:
+        maker.submit(write_texts, path := bench.folder / "texts.csv").result()
     contents(bench, "100,000 texts", path)
 
 

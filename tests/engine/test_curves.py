@@ -1,5 +1,6 @@
 import os
 import time
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -209,3 +210,11 @@ def test_fits_that_did_not_converge_are_reported_also_when_reused(workers, monke
     first = measure(mixed(300), workers, settings)
     for curves in (first, measure(mixed(300), workers, settings, first)):
         assert "Logistic regression did not converge in 3 fits" in said(curves)
+
+
+def test_a_worker_keeps_nothing_of_a_finished_run():
+    problem = make_problem(dataset_of(mixed(200)))
+    run_trial(problem, Trial("logistic", 0, 100, 40, problem.scorer(None), 0))
+    kept = weakref.ref(problem)
+    del problem
+    assert kept() is None

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tables import mixed
-from trainsize_engine.commands.shell import command_line
+from trainsize_engine.commands.shell import command_line, quoted_arguments
 
 ODD = "=<b>a/b\x07 [c]*"
 PROGRAM = "import sys; from trainsize_engine.cli.main import main; sys.exit(main())"
@@ -54,6 +54,13 @@ def test_word_has_real_tables_and_figures_each_with_its_number(report):
     assert said.most_common(1)[0][1] == 1
     assert not any("automatic" in text or "Share to test on" in cells for text in said)
     assert not document.core_properties.author
+    links, marks = (
+        document.element.xpath(f"//w:{path}")
+        for path in ("hyperlink/@w:anchor", "bookmarkStart/@w:name")
+    )
+    assert links == marks and len(links) > 3
+    (command,) = (p.text for p in document.paragraphs if p.text.startswith("trainsize-cli"))
+    assert max(map(len, re.split(" {2,}", command))) < 85
 
 
 def test_the_web_page_has_contents_that_lead_to_every_heading(report):
@@ -75,6 +82,8 @@ def test_the_workbook_has_a_sheet_for_each_topic_and_the_methods(report):
 @given(st.lists(st.text(st.characters(codec="utf-8")), max_size=4))
 def test_a_posix_shell_gets_the_arguments_back(arguments):
     assert shlex.split(command_line(arguments, "linux")) == arguments
+    parts = quoted_arguments(command_line(arguments, "linux"))
+    assert [shlex.split(part) for part in parts] == [[argument] for argument in arguments]
 
 
 @pytest.mark.parametrize("platform", ["linux", "win32"])

@@ -49,7 +49,8 @@ class EntryDialog(FormDialog):
         for parameter in model.parameters:
             tried = list_of(NUMBER).spell(parameter.grid)
             grid = f" (a search tries {tried})" if tried else ""
-            typed = TextField(list_of(NUMBER), f"{parameter.default:g}{grid}")
+            usual = f"{parameter.default:g}" if parameter.default else "Automatic"
+            typed = TextField(list_of(NUMBER), f"{usual}{grid}")
             self.form.add(
                 parameter.name, parameter.label, typed, "One value fixes it; several are searched."
             )

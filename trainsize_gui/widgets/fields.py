@@ -30,9 +30,10 @@ Columns = Callable[[Dataset], Iterable[Column]]
 
 
 class Field(QWidget):
-    """`changed` is emitted for the user's changes only."""
+    """`changed` is emitted for the user's changes only: with each key, if it `is_typed`."""
 
     changed = Signal()
+    is_typed = False
 
     def __init__(self, control: QWidget, *more: QWidget) -> None:
         super().__init__()
@@ -84,6 +85,8 @@ class _Edit(QLineEdit):
 
 class TextField(Field):
     """With a placeholder, leaving it empty gives None. A `patient` one waits for Enter."""
+
+    is_typed = True
 
     def __init__(self, spelling: Notation, placeholder: str = "", patient: bool = False) -> None:
         self.edit = _Edit(placeholderText=placeholder)
@@ -259,6 +262,8 @@ class ColumnsField(Field):
 
 
 class LinesField(Field):
+    is_typed = True
+
     def __init__(self, spelling: Notation) -> None:
         self.edit = QPlainTextEdit(tabChangesFocus=True)
         super().__init__(self.edit)

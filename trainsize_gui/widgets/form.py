@@ -12,7 +12,7 @@ from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.settings import suited, value_at, with_values
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_gui.widgets.basics import Fold, column, frame, label, tip
-from trainsize_gui.widgets.fields import Field, LinesField, SwitchField, TextField
+from trainsize_gui.widgets.fields import Field, SwitchField
 
 F = TypeVar("F", bound=Field)
 
@@ -184,8 +184,7 @@ class Form(QWidget):
         with suppress(InputError):
             if path and (value := entry.field.value()) != (before := self._values.get(path)):
                 self._values[path] = value
-                is_typed = isinstance(entry.field, TextField | LinesField)
-                self.revised.emit(Edit(path, entry.title, before, value, is_typed))
+                self.revised.emit(Edit(path, entry.title, before, value, entry.field.is_typed))
         self._edits[path] = max(self._edits.values(), default=0) + 1
         self.refresh()
         self.changed.emit(path)

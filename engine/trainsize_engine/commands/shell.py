@@ -18,3 +18,8 @@ def command_line(arguments: Iterable[str], platform: str = sys.platform) -> str:
         return shlex.quote(argument) if re.search(r'[$`"\\!]', argument) else f'"{argument}"'
 
     return " ".join(map(quoted, arguments))
+
+
+def quoted_arguments(line: str) -> tuple[str, ...]:
+    """The parts of a `command_line`, still in their quotes. A page may break only between them."""
+    return tuple(re.findall(r"""(?:[^ "']|"[^"]*"|'[^']*')+""", line))

@@ -6,7 +6,9 @@ from contextlib import suppress
 
 
 def give_back() -> None:
-    """glibc keeps freed arrays of up to 32 MB, which add up to hundreds. Other systems do not."""
+    """Arrow keeps what it frees, and glibc arrays of up to 32 MB. Both add up to hundreds."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
     if sys.platform == "linux":
         with suppress(AttributeError):  # another C library
             ctypes.CDLL(None).malloc_trim(0)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from trainsize_engine.cards.card import Card, CardTable
 from trainsize_engine.cards.chart import Chart
+from trainsize_engine.commands.shell import quoted_arguments
 from trainsize_engine.export.report import Report, Section
 
 MOST_ROWS = 250
@@ -17,7 +18,8 @@ _CHART_ROWS = 12  # a chart's numbers are printed only if they are few
 class Block:
     """The `text` of a figure or a table is its caption. Lists have `items`.
 
-    An answer's items are its question, its status and its sentences. A command's are its words.
+    An answer's items are its question, its status and its sentences. A command's are its arguments,
+    and those of the contents the titles of the parts.
     """
 
     kind: Literal[
@@ -56,13 +58,14 @@ def blocks_of(report: Report) -> list[Block]:
     page.paragraph(report.how_to_repeat if report.sections else "")
     for section in report.sections:
         page.add("heading", section.question)
-        page.blocks.append(Block("command", section.command, tuple(section.command.split(" "))))
+        page.blocks.append(Block("command", section.command, quoted_arguments(section.command)))
         page.table(f"Settings for part {section.question.partition('.')[0]}", section.settings)
     answers = [
         Block("answer", s.cards[0].title, (s.question, s.status, " ".join(s.cards[0].sentences)))
         for s in report.sections
     ]
-    return [*answers, Block("contents", "Contents"), *page.blocks]
+    parts = tuple(block.text for block in page.blocks if block.kind == "part")
+    return [*answers, Block("contents", "Contents", parts), *page.blocks]
 
 
 def omitted_rows(table: CardTable) -> str:

@@ -1,5 +1,6 @@
 """Save a study's report in the format that a file's name asks for."""
 
+import pkgutil
 from collections.abc import Collection
 from pathlib import Path
 
@@ -16,6 +17,13 @@ REPORT_KINDS = {
     ".html": "Web page",
     ".xlsx": "Excel workbook",
 }
+# By name, since each brings in libraries that are slow to import.
+_WRITERS = {
+    ".pdf": "pages:as_pdf",
+    ".docx": "word:as_word",
+    ".html": "pages:as_html",
+    ".xlsx": "workbook:as_workbook",
+}
 
 
 def check_report_name(path: Path) -> None:
@@ -28,11 +36,5 @@ def export_report(
 ) -> Job[None]:
     check_report_name(path)
     yield Update(0, "Gathering the results")
-    # These bring in matplotlib and others, which are slow to import.
-    from trainsize_engine.export.pages import as_html, as_pdf
-    from trainsize_engine.export.word import as_word
-    from trainsize_engine.export.workbook import as_workbook
-
-    writers = {".pdf": as_pdf, ".docx": as_word, ".html": as_html, ".xlsx": as_workbook}
-    write = writers[path.suffix.lower()]
+    write = pkgutil.resolve_name(f"{__package__}.{_WRITERS[path.suffix.lower()]}")
     write_bytes(path, (yield from write(build_report(study, left_out, with_rows))))

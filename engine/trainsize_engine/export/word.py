@@ -11,7 +11,7 @@ import numpy as np
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt
+from docx.shared import Cm, Pt, RGBColor
 
 from trainsize_engine.cards.card import CardTable
 from trainsize_engine.core.jobs import Job, Update
@@ -28,6 +28,7 @@ from trainsize_engine.export.report import Report
 _WIDTH = 16.6  # centimetres between the margins
 _ACCENT = 31, 98, 208
 _SHORT_TABLE = 28  # rows, which stay on one page
+_COMMAND_LINE = 84, 100  # characters that fit a line in any fixed font, and that fit in none
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -58,6 +59,7 @@ class _Document:
         self._cell = styles.add_style("Table Text", styles["Normal"].type)
         self._cell.base_style, self._cell.font.size = styles["Normal"], Pt(9)
         self._cell.paragraph_format.space_after = Pt(0)
+        self._parts = 0
 
     def paragraph(self, text: str, style: str | None = None) -> Any:
         return self.document.add_paragraph(_legal(text), style) if text else None
@@ -70,8 +72,19 @@ class _Document:
                 self._emphasised(status)
                 self._emphasised(block.text)
                 self.paragraph(sentences)
-            case "part" | "heading":
-                self.paragraph(block.text, "Heading 1" if block.kind == "part" else "Heading 2")
+            case "contents":
+                self._contents(block)
+            case "part":
+                self._parts += 1
+                heading, mark = (
+                    self.paragraph(block.text, "Heading 1"),
+                    {qn("w:id"): str(self._parts)},
+                )
+                name = {qn("w:name"): f"part{self._parts}"}
+                heading.runs[0]._r.addprevious(OxmlElement("w:bookmarkStart", mark | name))
+                heading._p.append(OxmlElement("w:bookmarkEnd", mark))
+            case "heading":
+                self.paragraph(block.text, "Heading 2")
             case "paragraph":  # a short one introduces what follows
                 self.paragraph(block.text).paragraph_format.keep_with_next = len(block.text) < 200
             case "flag":
@@ -82,7 +95,7 @@ class _Document:
                         item, "List Bullet" if block.kind == "bullets" else "List Number"
                     )
             case "command":
-                font = self.paragraph(block.text).runs[0].font
+                font = self.paragraph(_broken_between(block.items)).runs[0].font
                 font.name, font.size, font.no_proof = "Consolas", Pt(9), True
             case "figure" if block.chart:
                 picture = self.document.add_picture(
@@ -101,6 +114,16 @@ class _Document:
                         again.paragraph_format.keep_with_next = True
                     self._table(block.table, group)
                 self.paragraph(omitted_rows(block.table))
+
+    def _contents(self, block: Block) -> None:
+        """Links, since page numbers are known only once Word has laid the pages out."""
+        self._emphasised(block.text)
+        for number, title in enumerate(block.items, 1):
+            line = self.paragraph(title, "List")
+            line.runs[0].font.color.rgb = RGBColor(*_ACCENT)
+            link = OxmlElement("w:hyperlink", {qn("w:anchor"): f"part{number}"})
+            link.append(line.runs[0]._r)
+            line._p.append(link)
 
     def _emphasised(self, text: str) -> None:
         if added := self.paragraph(text):
@@ -142,6 +165,17 @@ def _add_field(paragraph: Any, instruction: str, shown: str) -> None:
     field = OxmlElement("w:fldSimple", {qn("w:instr"): instruction})
     field.append(paragraph.add_run(shown)._r)
     paragraph._p.append(field)
+
+
+def _broken_between(arguments: tuple[str, ...]) -> str:
+    """Word would break a line at an option's hyphen. Spaces fill each line, and copy harmlessly."""
+    (room, full), lines = _COMMAND_LINE, [arguments[0]]
+    for argument in arguments[1:]:
+        if len(lines[-1]) + len(argument) < room:
+            lines[-1] += f" {argument}"
+        else:
+            lines.append(argument)
+    return "".join(f"{line} ".ljust(full) for line in lines).rstrip()
 
 
 def _widths(lines: list[Any], group: list[int]) -> list[Cm]:

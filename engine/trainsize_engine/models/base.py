@@ -15,7 +15,7 @@ from trainsize_engine.models.classifier import Classifier, Values
 
 @dataclass(frozen=True)
 class Parameter:
-    """`grid` holds the values that a search tries by default."""
+    """`grid` holds the values that a search tries by default. A default of 0 is set by the data."""
 
     name: str
     label: str

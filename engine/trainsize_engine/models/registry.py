@@ -22,7 +22,7 @@ from trainsize_engine.reading.table import Kind
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
 _SMOOTHING = Parameter("smoothing", "Smoothing", 1.0, 1e-6, 100, (0.1, 1, 10))
-_FLEXIBILITY = Parameter("c", "Flexibility (C; 0 is automatic)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10))
+_FLEXIBILITY = Parameter("c", "Flexibility (C)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10))
 _WIDE_FLEXIBILITY = replace(_FLEXIBILITY, grid=(1, 10, 100))
 
 
@@ -44,8 +44,8 @@ _ALL = (
         intricacy=8,
         seconds=boosting_seconds,
         parameters=(
-            Parameter("trees", "Trees (0 is automatic)", 0, 0, 5000),
-            Parameter("learning_rate", "Learning rate (0 is automatic)", 0.0, 0, 1, (0.03, 0.1)),
+            Parameter("trees", "Trees", 0, 0, 5000),
+            Parameter("learning_rate", "Learning rate", 0.0, 0, 1, (0.03, 0.1)),
             Parameter("leaves", "Most leaves per tree", 31, 2, 1024, (7, 31)),
         ),
         sources=("lightgbm",),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import scipy
 
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.memory import give_back
@@ -127,8 +128,8 @@ def _whitening(vectors: Floats, labels: Ints) -> Floats:
 
     The rows then lie at a mean squared distance of 1 from their centre.
     """
-    members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-    means = members.T @ vectors / members.sum(axis=0)[:, None]
+    weights = (1 / np.bincount(labels)[labels]).astype(np.float32)
+    means = scipy.sparse.csr_array((weights, (labels, np.arange(len(labels))))) @ vectors
     some = slice(None, None, len(vectors) // 10_000 + 1)
     apart = vectors[some] - means[labels[some]]
     scatter = (apart.T @ apart).astype(np.float64)

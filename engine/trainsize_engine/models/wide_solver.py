@@ -65,8 +65,8 @@ class WideSolver:
         scores += _CONSTANT * weights[-1] - scores.mean(axis=0)
         return np.asarray(scores)
 
-    def _probabilities(self, moves: Floats, step: float) -> Floats:
-        scores = step * moves
+    def _probabilities(self, moves: Floats, step: float, out: Floats | None = None) -> Floats:
+        scores = np.multiply(moves, np.float32(step), out=out)
         scores += self.scores
         scores += self.start
         if scores.shape[1] > 1:
@@ -99,9 +99,9 @@ class WideSolver:
                 return
             moves = way[1] if self.is_dual else self._forward(way[0])
             step, shares = self._step(way, moves, flexibility, counted, descent, shares)
-            self.scores += step * moves
-            del moves
             way *= step
+            self.scores += way[1] if self.is_dual else np.multiply(moves, step, out=moves)
+            del moves
             self.point += way
             if len(history) > 1 and step * descent < tolerance * counted.sum():
                 return
@@ -117,14 +117,14 @@ class WideSolver:
     ) -> tuple[float, Floats]:
         """Newton's step along a line, halved until the slope there has not turned much.
 
-        The probabilities at its end come with it.
+        The probabilities at its end come with it, and use up the `shares` at its start.
         """
         along, length = _inner(self.point, way) / flexibility, _inner(way, way) / flexibility
         along -= float(counted[self.ones[0], 0] @ moves[self.ones])
         means, squares = np.vecdot(shares, moves), np.einsum("ij,ij,ij->i", shares, moves, moves)
         step = descent / max(float(counted[:, 0] @ (squares - means**2)) + length, 1e-12)
         for _ in range(20):
-            shares = self._probabilities(moves, step)
+            shares = self._probabilities(moves, step, out=shares)
             slope = float(counted[:, 0] @ np.vecdot(shares, moves))
             slope += along + step * length
             if slope < 0.5 * descent:

@@ -29,6 +29,7 @@ found = Analysis(
     hiddenimports=[
         *(f"matplotlib.backends.backend_{kind}" for kind in ("agg", "pdf", "svg")),
         *collect_submodules("trainsize_engine.questions"),
+        *collect_submodules("trainsize_engine.export"),
     ],
     hooksconfig={"matplotlib": {"backends": "Agg"}},
     excludes=[

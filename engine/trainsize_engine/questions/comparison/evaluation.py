@@ -83,6 +83,7 @@ class View:
     "inference classes scorer truth rows models splits units has_subjects plan test_over_train",
     "test_file failures notes complete view settings doubts other_scores",
     "cutoff subgroups cases kept importance effects equation pending target embedded_by review",
+    "trained_until",
     eq=False,
 )
 class Evaluation:
@@ -124,6 +125,7 @@ class Evaluation:
     target: str = ""
     embedded_by: dict[str, str] = field(default_factory=dict)
     review: Review | None = None
+    trained_until: str = ""  # the last date that was learnt from, and its column
 
     @property
     def is_settled(self) -> bool:

@@ -1,7 +1,5 @@
 """How an evaluation was made, in sentences for a paper."""
 
-import re
-
 from trainsize_engine.cards.contents import embedding_method
 from trainsize_engine.cards.scores import in_sentence
 from trainsize_engine.core import words
@@ -24,6 +22,7 @@ def split_sentence(evaluation: Evaluation) -> str:
         return ""
     rows = f"{evaluation.tested_rows:,}"
     times = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+    later = f" (those after {evaluation.trained_until})" if evaluation.trained_until else ""
     one = "subject" if evaluation.has_subjects else "row"
     text = {
         Scheme.KFOLD: f"by stratified {plan.folds}-fold cross-validation{times}",
@@ -34,7 +33,7 @@ def split_sentence(evaluation: Evaluation) -> str:
         Scheme.LEAVE_ONE_OUT: f"by leaving out one {one} at a time",
         Scheme.LEAVE_GROUP_OUT: "by leaving out one subject at a time",
         Scheme.BLOCKS: f"in {plan.folds} disjoint blocks, each with its own training and test rows",
-        Scheme.TIME: f"on the latest {rows} rows, after training on earlier ones",
+        Scheme.TIME: f"on the latest {rows} rows{later}, after training on earlier ones",
         Scheme.TEST_FOLDER: f"on the {rows} pictures of the test folder",
         Scheme.TEST_FILE: f"on the {rows} rows of the test file",
     }[plan.scheme]
@@ -51,7 +50,6 @@ def method(evaluation: Evaluation, entries: list[Entry]) -> str:
         f"The models were: {'; '.join(dict.fromkeys(map(_entry_method, entries)))}.",
         f"They were {in_sentence(split_sentence(evaluation))}, with seed "
         f"{settings.splitting.seed}.",
-        *(note for note in evaluation.notes if note.startswith("The test rows are")),
         preparation_method(entry.model for entry in entries),
         embedding_method(evaluation.embedded_by),
     ]
@@ -65,12 +63,11 @@ def _entry_method(entry: Entry) -> str:
     steps = []
     for parameter in model.parameters:
         tried = dict.fromkeys(point.get(parameter.name, parameter.default) for point in grid)
-        name = re.sub(
-            r"\W+0 is automatic\)", lambda end: ")" * end[0].startswith(";"), parameter.label
-        )
         values = words.listed((f"{value:g}" for value in tried), 20, "or")
-        is_automatic = name != parameter.label and list(tried) == [0]
-        steps.append(f"{in_sentence(name)} {'set from the data' if is_automatic else values}")
+        is_automatic = not parameter.default and list(tried) == [0]
+        steps.append(
+            f"{in_sentence(parameter.label)} {'set from the data' if is_automatic else values}"
+        )
     if how and how.balance:
         steps.append(f"{_BALANCING[how.balance]} until the classes were equal")
         if model.gives_probabilities:

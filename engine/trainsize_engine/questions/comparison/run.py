@@ -1,11 +1,14 @@
 """Train the models on every split and collect their predictions."""
 
 import time
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
+from itertools import count, takewhile
 
 import numpy as np
 
+from trainsize_engine.core.arrays import Floats
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.dataset.dataset import Dataset
@@ -68,6 +71,26 @@ def predict_splits(ready: SetUp, workers: Workers, earlier: Evaluation | None) -
     return replace(result, complete=True)
 
 
+class _Stack:
+    """So many blocks of rows, end to end. Results so far share it, and so cost no more memory."""
+
+    def __init__(self, expected: int) -> None:
+        self.blocks, self._expected = 0, expected
+        self.rows = self._room = np.empty((0, 0), np.float32)
+
+    def add(self, block: Floats) -> Floats:
+        """The block in its new place."""
+        start, end = len(self.rows), len(self.rows) + len(block)
+        self.blocks += 1
+        if end > len(self._room):
+            more = int(1.1 * (self._expected - self.blocks) * end / self.blocks)
+            self._room = np.empty((end + more, block.shape[1]), np.float32)
+            self._room[:start] = self.rows.reshape(start, block.shape[1])
+        self._room[start:end] = block
+        self.rows = self._room[:end]
+        return self.rows[start:]
+
+
 class _Collected:
     """The fits that have arrived."""
 
@@ -75,6 +98,7 @@ class _Collected:
         self.ready, self.blank = ready, ready.blank
         self.fits: dict[str, dict[int, Fitted]] = {key: {} for key in ready.recipes}
         self.failures: dict[str, str] = {}
+        self._stacks: dict[str, _Stack] = defaultdict(lambda: _Stack(len(ready.splits)))
         self.has_news = False
 
     def add(self, task: SplitTask, fits: list[Fitted] | Failure) -> None:
@@ -115,18 +139,23 @@ class _Collected:
         self.blank, self.has_news = replace(self.blank, view=earlier.view), True
 
     def evaluation(self) -> Evaluation | None:
-        """From the splits that every model has finished."""
+        """From the first splits, as far as every model has finished them."""
         self.has_news = False
-        done = sorted(set.intersection(*(set(fits) for fits in self.fits.values())))
+        finished = set.intersection(*(set(fits) for fits in self.fits.values()))
+        done = list(takewhile(finished.__contains__, count()))
         if not done:
             return None
         models = {}
         for key, by_index in self.fits.items():
+            stack = self._stacks[key]
+            for index in done[stack.blocks :]:
+                fit = by_index[index]
+                by_index[index] = replace(fit, probabilities=stack.add(fit.probabilities))
             entry, fits = self.ready.recipes[key].entry, [by_index[index] for index in done]
             has_threshold = fits[0].threshold is not None
             is_called = has_threshold or (entry.preparation and entry.preparation.balance)
             models[key] = Predicted(
-                np.concatenate([fit.probabilities for fit in fits]),
+                stack.rows,
                 calibrated=MODELS[entry.model].gives_probabilities,
                 training=np.array([fit.training for fit in fits]),
                 grid=tuple(entry.grid()) if len(entry.grid()) > 1 else (),

@@ -124,7 +124,7 @@ def set_up(dataset: Dataset, settings: ComparisonSettings) -> Job[SetUp]:
     pixels = pixel_grid(dataset) if uses_images else None
     wanted, own_rows, checksum = settings.splitting, dataset.table.rows, None
     fixed: tuple[Ints, Ints] | None = None
-    notes = []
+    notes, until = [], ""
     if plan.scheme is Scheme.TEST_FILE:
         require(wanted.test_file, "Choose the file that holds the test rows.", "test_file")
         known, said = dataset.require_classes().names, len(dataset.table.notes) + 1
@@ -153,7 +153,8 @@ def set_up(dataset: Dataset, settings: ComparisonSettings) -> Job[SetUp]:
         require(dates.is_numeric, f"{words.quoted(dates.name)} holds no dates.", "date_column")
         fixed = later_rows(dates.values[problem.rows], wanted.test_share, dates.name)
         last = dates.spell(dates.values[problem.rows[fixed[0]]].max())
-        notes.append(f"The test rows are those after {last} in {words.quoted(dates.name)}.")
+        until = f"{last} in {words.quoted(dates.name)}"
+        notes.append(f"The test rows are those after {until}.")
         if undated := len(problem) - sum(map(len, fixed)):
             notes.append(f"Left out {words.count(undated, 'row')} without a date.")
     if fixed is not None:
@@ -183,6 +184,7 @@ def set_up(dataset: Dataset, settings: ComparisonSettings) -> Job[SetUp]:
         complete=False,
         settings=settings,
         cutoff=settings.cutoff,
+        trained_until=until,
         embedded_by=dataset.embedded_by,
         target=dataset.target.name
         if dataset.target and dataset.table.has_header and not dataset.table.pictures

@@ -218,6 +218,6 @@ def _purposes(curves: Curves, need: Need, sweep: Sweep) -> CardTable:
     if riley := riley_size(curves):
         rows.append(("A protocol (Riley)", whole(riley_rows(curves, riley[0]))))
     if sweep.main.size:
-        label = f"A fair picture of {words.count(len(sweep.columns), 'column')}"
+        label = f"Only describing {words.count(len(sweep.columns), 'column')}"
         rows.append((label, whole(rounded_size(sweep.main.size))))
     return CardTable(("For", "Rows"), tuple(rows))

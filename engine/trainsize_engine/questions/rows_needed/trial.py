@@ -1,7 +1,7 @@
 """One point of a learning curve: train on a sample, and score on rows outside it."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -73,6 +73,14 @@ def run_trial(problem: Problem, trial: Trial) -> TrialScores:
     )
 
 
-@lru_cache(maxsize=2)
+# A plain cache would keep a finished run's rows mapped in each worker.
+_rings: WeakKeyDictionary[Problem, dict[tuple[int, int], Ring]] = WeakKeyDictionary()
+
+
 def _ring(problem: Problem, seed: int, round_number: int) -> Ring:
-    return shuffle_ring(problem.examples.labels, problem.groups, stream(seed, round_number))
+    """Trials come round by round, so the latest shuffle is kept."""
+    key = seed, round_number
+    if key not in (known := _rings.get(problem, {})):
+        ring = shuffle_ring(problem.examples.labels, problem.groups, stream(*key))
+        _rings[problem] = known = {key: ring}
+    return known[key]
