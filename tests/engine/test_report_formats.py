@@ -1,5 +1,6 @@
 """Reports that are fit to hand in, and commands that work in every terminal."""
 
+import json
 import os
 import re
 import shlex
@@ -9,6 +10,7 @@ from collections import Counter
 
 import docx
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -120,3 +122,15 @@ def test_the_default_answer_does_without_openmp(command, saved, tmp_path):
     path = os.pathsep.join([str(folder), os.environ.get("PYTHONPATH", "")])
     output = run_program(command, saved(mixed(600)), PYTHONPATH=path).decode()
     assert re.match("Collect|About|At least|Use ", output) and "OpenMP" in output
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_dates_are_read_by_a_program_that_started_without_pandas(suffix, tmp_path):
+    days = pd.date_range("2024-01-01", periods=60, tz="Europe/Paris", unit="ns")
+    frame = mixed(60).assign(zoned=days, plain=days.tz_localize(None), wait=days - days[0])
+    (frame.to_csv if suffix == ".csv" else frame.to_parquet)(path := tmp_path / f"t{suffix}")
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM, "inspect", path, "--json"], capture_output=True, check=True
+    )
+    kinds = {column["name"]: column["kind"] for column in json.loads(done.stdout)["columns"]}
+    assert kinds["zoned"] == kinds["plain"] == "date"

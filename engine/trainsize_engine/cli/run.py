@@ -59,8 +59,8 @@ from trainsize_engine.study.record import Study, begin
 T = TypeVar("T")
 
 
-def run(given: Namespace) -> str:
-    """What the command prints."""
+def run(given: Namespace, started: Workers | None = None) -> str:
+    """What the command prints. Workers that have `started` serve unless it names others."""
     clear_leftovers()
     _check_outputs(given)
     if given.name == "predict":
@@ -70,7 +70,7 @@ def run(given: Namespace) -> str:
     elif given.name == "inspect":
         study = Study(_open(given))
     else:
-        study = _analyse(given)
+        study = _analyse(given, started)
     _write_outputs(given, study)
 
     dataset = study.dataset
@@ -112,10 +112,13 @@ def _predict(given: Namespace) -> str:
     return as_text([replace(predictions_card(new), status=study.status(used))])
 
 
-def _analyse(given: Namespace) -> Study:
+def _analyse(given: Namespace, started: Workers | None) -> Study:
     question = chosen_question(given)
     read_settings(given, question.defaults)  # a bad option is refused before the file is read
-    with _workers(given) as workers:
+    if started and (given.workers is not None or getattr(given, "scheduler", None) is not None):
+        started.close()
+        started = None
+    with started or _workers(given) as workers:
         if question.costs:
             workers.executor()  # they start while the file is read
         dataset = _open(given) if question.needs_table else None

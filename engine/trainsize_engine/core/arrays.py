@@ -47,3 +47,9 @@ def distinct_rows(matrix: Floats) -> tuple[Ints, Ints]:
     mixed ^= mixed >> np.uint64(32)
     _, firsts, which = np.unique(mixed @ odd, return_index=True, return_inverse=True)
     return firsts, which
+
+
+def row_blocks(matrix: Floats) -> list[slice]:
+    """Stretches of its rows that fit in a processor's cache, where arithmetic is much faster."""
+    step = 2**16 // max(matrix.shape[1], 1) + 1
+    return [slice(start, start + step) for start in range(0, len(matrix), step)]

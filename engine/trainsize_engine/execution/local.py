@@ -6,7 +6,6 @@ import os
 import pickle
 import shutil
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -23,13 +22,14 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
 from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.imports import importing_without
 from trainsize_engine.core.memory import give_back
 from trainsize_engine.core.scratch import scratch_folder, writing_scratch
 from trainsize_engine.core.threads import cores
@@ -174,13 +174,6 @@ def _unmap() -> None:
 
 def _warm_up() -> None:
     time.sleep(0.01)  # so that each worker takes one of these
-    # LightGBM imports these if it can, for a second or more, and we use nothing that needs them.
-    unneeded = [name for name in ("sklearn", "pandas") if name not in sys.modules]
-    sys.modules.update(cast("Any", dict.fromkeys(unneeded)))
-    try:
-        import_module("lightgbm")
-    finally:
-        for name in unneeded:
-            del sys.modules[name]
-    for library in ("scipy.optimize", "trainsize_engine.models.registry"):
-        import_module(library)
+    with importing_without("sklearn", "pandas"):
+        for library in ("scipy.optimize", "trainsize_engine.models.registry", "lightgbm"):
+            import_module(library)

@@ -134,15 +134,21 @@ class Encoder:
 
     def transform(self, inputs: Floats, contents: Sequence[Contents] = ()) -> Any:
         numbers, categories, whole = _by_kind(inputs, self.input_levels, self.codings, contents)
-        blocks = [numbers]
+        blocks: list[Any] = [numbers]
         if self.scaler:
             blocks = self.scaler.filled(numbers) if self.fills else [self.scaler.scale(numbers)]
         blocks.append(self.one_hot.transform(categories) if self.one_hot else categories)
         dtype = np.float64 if self.is_double else np.float32
         if self.is_sparse:
             return scipy.sparse.hstack(list(map(scipy.sparse.csr_array, blocks)), "csr", dtype)
-        dense = [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
-        return [np.hstack(dense, dtype=dtype), *whole] if whole else np.hstack(dense, dtype=dtype)
+        if self.one_hot:  # straight into their places, since they are most of the columns
+            ones, first = blocks.pop(), sum(block.shape[1] for block in blocks)
+            parts = ones.data.astype(dtype), ones.indices + first, ones.indptr
+            dense = scipy.sparse.csr_array(parts, (len(inputs), first + ones.shape[1])).toarray()
+            np.concatenate(blocks, axis=1, out=dense[:, :first])
+        else:
+            dense = np.hstack(blocks, dtype=dtype)
+        return [dense, *whole] if whole else dense
 
 
 @dataclass(frozen=True, kw_only=True)

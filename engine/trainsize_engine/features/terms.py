@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Floats, Ints, row_blocks
 from trainsize_engine.core.stored import stored
 
 STRAIGHT, CONTRAST, CURVE = range(3)
@@ -36,7 +36,9 @@ class Terms:
     def of(cls, encoded: Floats, labels: Ints, groups: Ints, curved: bool) -> "Terms":
         """`encoded` has shape (rows, columns), and `groups` says which columns belong together."""
         low, high = encoded.min(axis=0), encoded.max(axis=0)
-        is_contrast = ((encoded == low) | (encoded == high)).all(axis=0)
+        is_contrast = np.ones(len(low), bool)
+        for rows in row_blocks(encoded):
+            is_contrast &= ((encoded[rows] == low) | (encoded[rows] == high)).all(axis=0)
         # A number with two values is scaled like a category with two.
         scale = np.where(is_contrast & (low < 0), np.sqrt(2) / np.maximum(high - low, 1), 1)
         kept = None
@@ -61,17 +63,22 @@ class Terms:
         )
 
     def __call__(self, encoded: Floats, dtype: DTypeLike = np.float64) -> Floats:
-        terms = np.empty(
-            (len(encoded), len(self.kinds)), dtype, "F" if len(encoded) > 2000 else "C"
-        )
+        terms = np.empty((len(encoded), len(self.kinds)), dtype)
         first = len(self.kinds) - len(self.curved) * len(_WAVES)
         kept = slice(None) if self.kept is None else self.kept
-        np.clip(encoded[:, kept] * self.scale[kept], -FARTHEST, FARTHEST, out=terms[:, :first])
-        waves = _WAVES.astype(dtype)[:, None]
-        for column, knots, ranks in zip(self.curved, self.knots, self.ranks, strict=True):
-            angles = (np.pi * np.interp(encoded[:, column], knots, ranks)).astype(dtype)
-            terms[:, first : first + len(waves)] = (np.cos(waves * angles) * (2**0.5 / waves)).T
-            first += len(waves)
+        angles = np.empty((len(self.curved), len(encoded)), dtype)
+        for own, column, knots, ranks in zip(
+            angles, self.curved, self.knots, self.ranks, strict=True
+        ):
+            # In order, the values are looked up three times as fast.
+            order = np.argsort(values := encoded[:, column].copy())
+            own[order] = np.interp(values[order], knots, np.pi * ranks)
+        waves = np.tile(_WAVES.astype(dtype), len(angles))
+        for rows in row_blocks(terms):
+            straight = encoded[rows, kept] * self.scale[kept]
+            np.clip(straight, -FARTHEST, FARTHEST, out=terms[rows, :first])
+            turned = angles[:, rows].T.repeat(len(_WAVES), axis=1) * waves
+            np.multiply(np.cos(turned, out=turned), 2**0.5 / waves, out=terms[rows, first:])
         return terms
 
 

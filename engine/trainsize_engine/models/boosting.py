@@ -14,9 +14,13 @@ from trainsize_engine.models.classifier import Classifier, Rule, from_log_odds
 from trainsize_engine.models.trees import leaf_rows, of_lightgbm
 
 
-def _pace(classes: int) -> float:
-    """Each round grows a tree for each class, so many classes take fewer and longer steps."""
-    return float(np.clip(classes / 5, 1, 2.5))
+def _pace(classes: int, ampleness: float) -> float:
+    """Fewer and longer steps suit many rows, and many classes, which each need a tree a round."""
+    return float(np.clip(classes / 5, ampleness, 2.5))
+
+
+def _ampleness(rows: float) -> float:
+    return float(np.clip(rows / 10_000, 1, 2))
 
 
 def _most_columns(rows: int) -> int:
@@ -26,7 +30,8 @@ def _most_columns(rows: int) -> int:
 def boosting_seconds(work: Work) -> float:
     columns = min(work.columns, _most_columns(work.train))
     growing = min(work.train, 800) * (2e-5 + 7e-7 * columns) + work.train * (4e-6 + 5e-7 * columns)
-    trees = work.outputs / _pace(work.classes) * (0.005 + growing + 6e-6 * work.test)
+    pace = _pace(work.classes, _ampleness(work.train))
+    trees = work.outputs / pace * (0.005 + growing + 6e-6 * work.test)
     return trees + 3e-8 * work.train * work.columns
 
 
@@ -51,7 +56,8 @@ class Boosting(Classifier):
     """With n rows, a tree has at most max(4, n/50) leaves, of at least n/50 rows (3 to 20).
 
     There are n/40 trees (60 to 100) unless a number is given. Each split sees half the columns.
-    Of very many columns, the n/4 that tell most alone are kept, or 100.
+    From 10,000 to 20,000 rows that grows to all, and the steps double: the same scores, in half
+    the time. Of very many columns, the n/4 that tell most alone are kept, or 100.
 
     Ke and others, "LightGBM: A Highly Efficient Gradient Boosting Decision Tree", NIPS 30 (2017).
     """
@@ -69,15 +75,20 @@ class Boosting(Classifier):
         rows, classes = len(labels), int(labels.max()) + 1
         outputs = 1 if classes == 2 else classes
         kept = _screened(encoded, labels, self.encoder_.levels)
-        pace = 1 if self.values["learning_rate"] or self.values["trees"] else _pace(classes)
+        pace = ample = 1.0
+        if not (self.values["learning_rate"] or self.values["trees"]):
+            ample = _ampleness(min(rows, 8 * (rows - np.bincount(labels).max())))
+            pace = _pace(classes, ample)
         settings = {
             "objective": "binary" if classes == 2 else "multiclass",
             "num_class": outputs,
             "learning_rate": self.values["learning_rate"] or 0.1 * pace,
             "num_leaves": min(int(self.values["leaves"]), max(4, rows // 50)),
             "min_data_in_leaf": leaf_rows(np.clip(rows // 50, 3, 20), rows),
-            "lambda_l2": 3,
-            "feature_fraction_bynode": 0.5,
+            "lambda_l2": 3 * ample**3,
+            "feature_fraction_bynode": ample / 2,
+            # Rows from which the bins are found. It must meet each category's values.
+            "bin_construct_sample_cnt": int(np.clip(20 * self.levels.max(), 20_000, 200_000)),
             "min_data_in_bin": 1,
             # Categories split natively, even where each value has few rows.
             "min_data_per_group": 10,

@@ -128,7 +128,7 @@ def _plain(cells: Cells, options: ReadOptions, usual: Convention) -> Floats | No
         if numbers is None or spellings.holds_codes(chunk, numbers):
             return None
         values[done : (done := done + len(chunk))] = numbers
-    return values if np.isfinite(values).any() else None
+    return values if np.isfinite(values[:1000]).any() or np.isfinite(values).any() else None
 
 
 def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None:
@@ -240,12 +240,11 @@ def _numeric(
     name: str, kind: Kind | None, values: Floats, cells: Cells, notes: list[Note], how: Convention
 ) -> Column:
     """With no `kind` they are numbers, unless they prove to be dates."""
-    infinite = np.isinf(values)
-    if infinite.any():
-        values = np.where(infinite, np.nan, values)
-        where = rows_named(infinite)
-        notes.append(Note(f"In {words.quoted(name)}, infinity counts as missing: {where}."))
     ordered, suspects = _known_in_order(values), list[Suspect]()
+    if np.isinf(ordered[:1]).any() or np.isinf(ordered[-1:]).any():
+        where = rows_named(infinite := np.isinf(values))
+        values, ordered = np.where(infinite, np.nan, values), ordered[np.isfinite(ordered)]
+        notes.append(Note(f"In {words.quoted(name)}, infinity counts as missing: {where}."))
     if kind is not Kind.DATE:
         whole = values
         values, suspects = missing_codes.without_codes(values, ordered, how)
@@ -268,5 +267,8 @@ def _numeric(
 
 
 def _known_in_order(values: Floats) -> Floats:
-    ordered = np.sort(values)
-    return ordered[: np.searchsorted(ordered, np.inf)]
+    # Arrow's memory is used again for the next column, where fresh pages cost more than the sort.
+    ordered = np.frombuffer(pa.allocate_buffer(values.nbytes), values.dtype)
+    ordered[:] = values
+    ordered.sort()
+    return ordered[: np.searchsorted(ordered, np.inf, "right")]

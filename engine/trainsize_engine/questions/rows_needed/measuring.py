@@ -119,7 +119,8 @@ class _Run:
             for name in models
         }
         is_slow = sum(map(sum, self.seconds.values())) > _SLOW_REPEAT and self.test_rows >= 2000
-        self.repeats = settings.repeats or (3 if is_slow or len(problem) > _ALWAYS_UP_TO else ROUND)
+        self.is_costly = is_slow or len(problem) > _ALWAYS_UP_TO
+        self.repeats = settings.repeats or (3 if self.is_costly else ROUND)
         self.shown = 0.0
         self.earlier: Curves | None = None
 
@@ -246,7 +247,10 @@ class _Run:
         own = smooth(curves[name].mean())
         if curves[name].reach > at or len(own) < 3:
             return True
-        best = max(curves[other].mean().max(initial=0) for other in self.curves.contenders)
+        others = (smooth(curves[other].mean()) for other in self.curves.contenders)
+        leader = max((other for other in others if len(other)), key=np.max)
+        # The top will have moved on too, by half its last gain if there are sizes to come.
+        best = leader[-1] + (len(leader) < len(self.sizes)) * np.diff(leader[-2:]).sum() / 2
         pace = max(own[-1] - own[-2], (own[-1] - own[-3]) / 2)
         doublings = min(np.log2(self.sizes[-1] / self.sizes[len(own) - 1]), 3)
         top = curves[name].mean().max()
@@ -285,6 +289,7 @@ class _Run:
             return 2 * ROUND
         if answer.verdict is Verdict.CANNOT_TELL:
             return 8 * ROUND
-        # The further the gain is from δ, the less its exact value matters.
-        allowed = max(within / 8, (answer.gain.mean - within) / 4)
+        # The further the gain is from δ, the less its exact value matters. The size has up to δ/4
+        # to spare for what remains.
+        allowed = max(within / (5 if self.is_costly else 8), (answer.gain.mean - within) / 4)
         return int(np.ceil(answer.repeats * (answer.wobble / allowed) ** 2))
