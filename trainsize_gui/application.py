@@ -42,7 +42,7 @@ def prepare(app: QApplication) -> None:
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
     # A collection in a worker thread would destroy Qt objects there, which crashes.
     gc.disable()
-    collector = QTimer(app, interval=1000)
+    collector = QTimer(app, interval=50)  # often, so that each collection is short
     collector.timeout.connect(_collect_garbage)
     collector.start()
 
@@ -70,4 +70,4 @@ def run(file: Path | None) -> int:
 def _collect_garbage() -> None:
     counts, limits = gc.get_count(), gc.get_threshold()
     if counts[0] > limits[0]:
-        gc.collect(2 if counts[2] > 10 * limits[2] else 1)
+        gc.collect(2 if counts[2] > 100 * limits[2] else 1)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from threading import Thread
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
@@ -34,6 +35,7 @@ class Recovery(QObject):
         self._folder: Path | None = None
         self._lock: QLockFile | None = None
         self._kept: Study | None = None
+        self._deleters: list[Thread] = []
         self.runner = Runner(self)
         self.runner.ended.connect(self._on_saved)
         self._timer = QTimer(self, interval=1000 * _SECONDS)
@@ -64,7 +66,7 @@ class Recovery(QObject):
             self.forget()  # it was deleted from outside, so a whole new copy is made
         study, kept = self._unsaved(), self._kept
         if study is None:
-            self.forget()
+            self.forget(waits=False)
         elif kept is None or _state(study) != _state(kept):
             try:
                 folder = self._own_folder()
@@ -72,16 +74,23 @@ class Recovery(QObject):
                 return  # it is tried again shortly
             self.runner.start(lambda: _save(study, folder, kept.dataset if kept else None))
 
-    def forget(self) -> None:
+    def forget(self, waits: bool = True) -> None:
+        """The copy may be large, and still being written, so deleting it can take seconds."""
         self.runner.drop()
-        self.runner.wait()
         if self._lock and self._folder:
-            self._lock.unlock()
-            discard(self._folder)
+            self._deleters.append(Thread(target=self._delete, args=(self._folder, self._lock)))
+            self._deleters[-1].start()
         self._folder = self._lock = self._kept = None
+        while waits and self._deleters:
+            self._deleters.pop().join()
 
     def stop(self) -> None:
         self._timer.stop()
+
+    def _delete(self, folder: Path, lock: QLockFile) -> None:
+        self.runner.wait()
+        lock.unlock()
+        discard(folder)
 
     def _own_folder(self) -> Path:
         if self._folder is None:

@@ -115,7 +115,8 @@ class Studies(QObject):
         return self._workspace.is_changed or long_run
 
     def _on_replaced(self) -> None:
-        self.recovery.forget()  # or a crash could pair the new table with the old runs
+        # Or a crash could pair the new table with the old runs.
+        self.recovery.forget(waits=False)
         if self.dialog is not None:
             self.dialog.reject()
 

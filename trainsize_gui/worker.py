@@ -120,7 +120,7 @@ class Runner(QObject):
 
     def wait(self) -> None:
         """Wait for the thread. Qt aborts if one outlives its object."""
-        for worker in self._alive:
+        for worker in self._alive[:]:
             worker.wait()
 
     @Slot(object)

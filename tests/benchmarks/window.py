@@ -3,6 +3,7 @@
 uv run python -m tests.benchmarks.window [PART ...]
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -62,6 +63,7 @@ class Bench:
 
     def open(self, name, path):
         self.window.workspace.mark_saved(path, self.window.workspace.changes)
+        gc.collect()  # what writing the file has left
         with self.timing(f"open {name}"):
             self.window.opener.open(path)
 
