@@ -93,6 +93,8 @@ class Workspace(QObject):
         def job() -> Job[Opened]:
             seen = stamp(path) if path else None
             study = yield from part(read(), 0, 0.9)
+            if study.dataset:
+                _warmed(study.dataset)
             return Opened(study, False, path, seen)
 
         self._wanted = None
@@ -106,7 +108,7 @@ class Workspace(QObject):
             table = yield from _read(read())
             if table.options.sheet != sheet:  # another sheet is another table
                 return _as_new(table)
-            return arrange(table, choices.fitted_to(table))
+            return _warmed(arrange(table, choices.fitted_to(table)))
 
         self.loader.start(job)
 
@@ -114,7 +116,7 @@ class Workspace(QObject):
         assert self.dataset is not None
         table, self._wanted = self.dataset.table, choices
         self.loader.start(
-            lambda: single_step("Checking the columns", lambda: arrange(table, choices))
+            lambda: single_step("Checking the columns", lambda: _warmed(arrange(table, choices)))
         )
 
     def reply(self, reply: Reply) -> None:
@@ -228,4 +230,11 @@ def _read(reading: Job[Table]) -> Job[Table]:
 
 
 def _as_new(table: Table) -> Opened:
-    return Opened(Study(arrange(table, Choices())), True, Path(table.path) if table.path else None)
+    dataset = _warmed(arrange(table, Choices()))
+    return Opened(Study(dataset), True, Path(table.path) if table.path else None)
+
+
+def _warmed(dataset: Dataset) -> Dataset:
+    """With thousands of columns, working these out on first use would stall the window."""
+    _ = dataset.fingerprint, dataset.levels, dataset.contents
+    return dataset

@@ -24,6 +24,13 @@ def quoted_value(separator: str, within_a_line: bool = False) -> str:
     return rf'"(?<![^{ends}]")(?:[^"{barred}]++|"")*+"(?=[ \t]*(?![^{ends}]))'
 
 
+def holds(text: bytes | memoryview, pattern: str) -> bool:
+    """Arrow searches much faster than Python, and lets the window's thread run meanwhile."""
+    ends = pa.array([0, len(text)], pa.int64()).buffers()[1]
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(text)])
+    return bool(pc.match_substring_regex(whole, pattern)[0].as_py())
+
+
 @dataclass
 class Blocks:
     """`width` is the usual number of cells in a row.
@@ -63,13 +70,13 @@ class Blocks:
             yield first, last
 
     def _checked(self, stretch: tuple[int, int]) -> tuple[tuple[int, int], bool]:
-        """Whether every quoted value closes on its line. Arrow's patterns are much the faster."""
+        """Whether every quoted value closes on its line."""
         if self.text.find(b'"', *stretch) < 0:
             return stretch, True
         ends = rf"\x{ord(self.separator):02x}\r\n"
         cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{ends}][^{ends}]*)?'
-        lines = pa.scalar(self.text[slice(*stretch)], pa.large_binary())
-        return stretch, pc.match_substring_regex(lines, f"^(?:{cell}[{ends}])*{cell}$").as_py()
+        lines = memoryview(self.text)[slice(*stretch)]
+        return stretch, holds(lines, f"^(?:{cell}[{ends}])*{cell}$")
 
     def _mended(self, start: int, last: int) -> tuple[bytes, int]:
         """The rows from `start` to at least `last`, and where they end."""

@@ -14,7 +14,7 @@ from trainsize_engine.core.jobs import Job
 from trainsize_engine.core.threads import in_threads
 from trainsize_engine.reading.grid import Batches, RawTable, gather
 from trainsize_engine.reading.limits import check_shape
-from trainsize_engine.reading.readers.blocks import Blocks, quoted_value
+from trainsize_engine.reading.readers.blocks import Blocks, holds, quoted_value
 from trainsize_engine.reading.readers.decoding import as_utf8
 from trainsize_engine.reading.readers.source import Source
 from trainsize_engine.reading.spellings import is_quantity
@@ -100,7 +100,7 @@ def _without_padding(text: bytes, separator: str) -> bytes:
     mark = separator.encode()
     if separator == " ":
         return re.sub(rb"(?m)%b|^[ \t]+|[ \t]+(?=\r|$)|( )[ \t]+" % _QUOTED, rb"\1\2", text)
-    if b'"' not in text or mark + b' "' not in text:
+    if b'"' not in text or not holds(text, rf'\x{ord(separator):02x} "'):
         return text
     return re.sub(rb'%b|(?<=%b) +(?=")' % (_QUOTED, re.escape(mark)), rb"\1", text)
 
