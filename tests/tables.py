@@ -99,6 +99,7 @@ BANK = SHARED / "data" / "bank-full.csv"
 BENCHMARK_TABLES = {
     "bank": lambda: BANK if BANK.exists() else mixed(45_000, numbers=14, rare=0.12, bent=True),
     "small": lambda: mixed(800, 1, numbers=12, bent=True),
+    "narrow": lambda: mixed(40_000, 6, numbers=6, bent=True),
     "wide": lambda: mixed(2000, 2, numbers=500),
     "million": lambda: mixed(1_000_000, 3, numbers=12, bent=True),
 }

@@ -268,6 +268,13 @@ def test_a_study_holds_its_embeddings_and_a_second_run_embeds_nothing(
     assert "--pretrained" in (tmp_path / "r.html").read_text("utf-8")
     for model in first["models"]:
         assert cli("predict", study, new, "--model", model, "--json")["rows"] == 40
+    german = tmp_path / "german.csv"
+    lines = [f"{at},Meine Karte Nummer {at} ist leider noch nicht angekommen" for at in range(9)]
+    german.write_text("\n".join(["id,message", *lines, "9,"]))
+    foreign = cli("predict", study, german, "--model=pretrained", "--json")
+    assert foreign["cautions"] == [{"column": "message", "text": "empty", "rows": 1}]
+    assert "does not look like English" in " ".join(foreign["sentences"])
+    assert "like English" not in cli("predict", study, new, "--model=pretrained")
     assert "What the pretrained model saves" in cli("size", path, "--pretrained")
     monkeypatch.setattr(running, "runner", None)
     assert cli("evaluate", path, "--pretrained", "--folds=4", "--json")["models"] == first["models"]

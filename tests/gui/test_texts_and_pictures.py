@@ -43,6 +43,9 @@ def test_from_a_folder_to_thumbnails_an_answer_and_predictions(user, start, mode
     user.click("Predict new rows…")
     user.wait(lambda: window.comparison.dialog.predictions)
     assert window.comparison.dialog.title.text() == "Predicted 90 rows of “photos”"
+    first = window.comparison.dialog.pictures.model().index(0)
+    assert first.data().startswith("blue, ") and first.data(Qt.ItemDataRole.DecorationRole).width()
+    user.look("predicted-pictures", window.comparison.dialog)
     window.comparison.dialog.reject()
 
     for gone in (folder, tmp_path / "cache"):

@@ -89,7 +89,7 @@ class CardView(QFrame):
         if card.is_headline and self.title.property("long") != (len(card.title) > 55):
             self.title.setProperty("long", len(card.title) > 55)
             self.title.style().polish(self.title)
-        opening = 2 if card.is_headline else len(card.sentences)
+        opening = 2 if card.is_headline or len(card.sentences) > 3 else 3
         for part, said in (
             (self.sentences, card.sentences[:opening]),
             (self.remarks, card.sentences[opening:]),

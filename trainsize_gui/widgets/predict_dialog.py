@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -24,12 +25,14 @@ from trainsize_engine.questions.comparison import (
     predictions_card,
     usual_model,
 )
+from trainsize_engine.reading.table import Kind
 from trainsize_engine.study.record import AnyRun
 from trainsize_gui.exporting import TABLES, Exporter
 from trainsize_gui.trouble import show_error
 from trainsize_gui.widgets.basics import Banner, button, column, label, row
 from trainsize_gui.widgets.fields import ChoiceField, ask_for_folder, ask_for_table
 from trainsize_gui.widgets.table_view import CardTableView
+from trainsize_gui.widgets.thumbnails import Thumbnails
 from trainsize_gui.worker import Outcome, Runner
 from trainsize_gui.workspace import Workspace
 
@@ -55,12 +58,13 @@ class PredictDialog(QDialog):
         self.model.setVisible(len(options) > 1)
         self.model.changed.connect(lambda: self._start())
         self.title, self.sentences, self.error = label(style="title"), label(), Banner()
-        self.table = CardTableView()
+        self.table, self.pictures = CardTableView(), Thumbnails()
+        self.pictures.setMinimumHeight(300)
         self.save_button = button("Save all rows with their predictions…", self._save)
         self.save_button.setDefault(True)
         other, close = button("Another file…", self._choose), button("Close", self.reject)
         buttons = row(self.model, other, None, close, self.save_button)
-        parts = self.error, self.title, self.sentences, self.table, None, buttons
+        parts = self.error, self.title, self.sentences, self.table, self.pictures, None, buttons
         self.setLayout(column(*parts, margins=16))
         self.runner = Runner(self)
         self.runner.progressed.connect(
@@ -72,7 +76,7 @@ class PredictDialog(QDialog):
 
     def _start(self, downloads: Sequence[Pretrained] = ()) -> None:
         self.predictions = None
-        for widget in (self.error, self.sentences, self.table):
+        for widget in (self.error, self.sentences, self.table, self.pictures):
             widget.hide()
         self.title.setText("Predicting…")
         self.save_button.setEnabled(False)
@@ -109,9 +113,16 @@ class PredictDialog(QDialog):
         assert card.table is not None
         self.title.setText(card.title)
         self.sentences.setText(" ".join(card.sentences[:8]))
-        self.table.show_table(card.table, 11)
-        for widget in (self.sentences, self.table):
-            widget.show()
+        self.sentences.show()
+        pictures = [column for column in new.table.columns if column.kind is Kind.PICTURE]
+        if pictures and not any(new.cautions):
+            called = zip(new.called.tolist(), new.probabilities.tolist(), strict=True)
+            remarks = [f"{new.evaluation.classes[at]}, {shares[at]:.0%}" for at, shares in called]
+            self.pictures.show_pictures(new.table, pictures[0], np.arange(len(remarks)), remarks)
+            self.pictures.show()
+        else:
+            self.table.show_table(card.table, 11)
+            self.table.show()
         self.save_button.setEnabled(True)
         self.save_button.setToolTip("")
 

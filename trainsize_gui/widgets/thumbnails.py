@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListView
 from trainsize_engine.core.arrays import Ints
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.reading.pictures import THUMBNAIL_SIDE
-from trainsize_engine.reading.table import Column, Kind
+from trainsize_engine.reading.table import Column, Kind, Table
 from trainsize_gui.widgets.basics import tip
 from trainsize_gui.widgets.table_view import Index
 
@@ -23,7 +23,7 @@ def picture_input(dataset: Dataset) -> Column | None:
 
 
 class _Model(QAbstractListModel):
-    dataset: Dataset
+    table: Table
     pictures: Column
     rows: Ints = np.zeros(0, int)
     remarks: Sequence[str] = ()
@@ -32,24 +32,18 @@ class _Model(QAbstractListModel):
         return len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        row, classes = int(self.rows[index.row()]), self.dataset.classes
+        row = int(self.rows[index.row()])
         name = self.pictures.cell(row)
         if role == Qt.ItemDataRole.DisplayRole:
-            label = classes.names[classes.codes[row]] if classes and classes.codes[row] >= 0 else ""
-            label = self.remarks[index.row()] if self.remarks else label
-            return f"{label}\n{name.rpartition('/')[2]}"
+            return f"{self.remarks[index.row()]}\n{name.rpartition('/')[2]}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(f"Row {row + 1:,}: {name}")
+            return tip(f"Row {row + 1:,}: {name}. {self.remarks[index.row()]}")
         if role == Qt.ItemDataRole.SizeHintRole:
             return _CELL
         return self._picture(row) if role == Qt.ItemDataRole.DecorationRole else None
 
     def _picture(self, row: int) -> QPixmap | None:
-        store, labels, code = (
-            self.dataset.table.pictures,
-            self.pictures.labels,
-            self.pictures.values[row],
-        )
+        store, labels, code = self.table.pictures, self.pictures.labels, self.pictures.values[row]
         if store is None or labels is None or code < 0:
             return None
         picture, checksum = QPixmap(), labels[code].as_py()
@@ -79,14 +73,20 @@ class Thumbnails(QListView):
         self, dataset: Dataset, rows: Ints | None = None, remarks: Sequence[str] = ()
     ) -> None:
         """Of a whole data set, the classes take turns, so that the first screen shows them all."""
-        pictures = picture_input(dataset)
+        pictures, classes = picture_input(dataset), dataset.classes
         assert pictures is not None
+        codes = classes.codes if classes else np.full(dataset.table.rows, -1)
         if rows is None:
-            codes = dataset.classes.codes if dataset.classes else np.zeros(dataset.table.rows, int)
             by_class = np.argsort(codes, kind="stable")
             turns = np.arange(len(codes)) - np.searchsorted(codes[by_class], codes[by_class])
             rows = by_class[np.argsort(turns, kind="stable")]
+        names = np.array([*(classes.names if classes else ()), ""], object)
+        self.show_pictures(dataset.table, pictures, rows, remarks or names[codes[rows]].tolist())
+
+    def show_pictures(
+        self, table: Table, pictures: Column, rows: Ints, remarks: Sequence[str]
+    ) -> None:
         self._model.beginResetModel()
-        self._model.dataset, self._model.pictures = dataset, pictures
+        self._model.table, self._model.pictures = table, pictures
         self._model.rows, self._model.remarks = rows, remarks
         self._model.endResetModel()

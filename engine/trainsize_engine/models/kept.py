@@ -45,12 +45,13 @@ class Seen:
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """`inputs` and the three kinds of surprise have shape (rows, inputs)."""
+    """`inputs` and the kinds of surprise have shape (rows, inputs)."""
 
     inputs: Floats
     is_beyond: Flags
     is_new: Flags
     is_lacking: Flags
+    is_empty: Flags  # a text or picture, where there are no other kinds of input
 
 
 @stored("schema choices levels seen rows models", eq=False)
@@ -92,7 +93,8 @@ class Kept:
         is_unseen[:, is_coded] = ~seen.values.has_column[codes.astype(int) + seen.values.offsets]
         is_unseen[:, is_number] = is_gap[:, is_number] & ~seen.had_gaps
         is_beyond[:, is_number] = (numbers < seen.low) | (numbers > seen.high)
-        return NewRows(inputs, is_beyond, is_unseen & ~is_gap, is_unseen & is_gap)
+        is_empty = (inputs == gaps) & (self.levels < 0).all()
+        return NewRows(inputs, is_beyond, is_unseen & ~is_gap, is_unseen & is_gap, is_empty)
 
 
 def with_room_for_new_values(examples: Examples) -> Examples:

@@ -38,8 +38,8 @@ def checked_folder(model: Pretrained) -> Path:
     """The folder with the model's files, once their hashes are found to be the publisher's."""
     require(
         is_here(model),
-        f"The {model.label} is not on this computer. Download it, or add "
-        "--pretrained to the command.",
+        f"The {model.label} is not on this computer. Download it here, or on the command line "
+        "with --pretrained.",
     )
     for file in model.files:
         with reading(path := home_of(model) / file.name):

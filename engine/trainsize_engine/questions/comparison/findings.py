@@ -71,10 +71,9 @@ def with_findings(
         effects = []
         for each in found.drops[:_EFFECTS] if found else ():
             yield Update(0.95, "Tracing the effects")
-            if each.drop > each.error:
-                effects.append(
-                    effect_of(each.columns, ready.dataset, problem.examples, known[model])
-                )
+            if each.drop <= each.error:
+                break
+            effects.append(effect_of(each.columns, ready.dataset, problem.examples, known[model]))
         result = replace(result, importance=found, effects=tuple(filter(None, effects)))
     straight = (key for key in wanted if ready.recipes[key].entry.model == "logistic")
     equation = None

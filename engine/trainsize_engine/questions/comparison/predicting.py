@@ -19,7 +19,13 @@ from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role, as_inputs
 from trainsize_engine.dataset.embedding import with_embeddings
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.contents import contents_of
-from trainsize_engine.pretrained.catalogue import BY_NAME, PICTURES, Pretrained
+from trainsize_engine.pretrained.catalogue import (
+    BY_NAME,
+    ENGLISH,
+    PICTURES,
+    Pretrained,
+    model_for_texts,
+)
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.findings import with_kept
 from trainsize_engine.questions.comparison.naming import class_name, labels
@@ -28,16 +34,18 @@ from trainsize_engine.questions.comparison.setting_up import set_up
 from trainsize_engine.questions.comparison.settings import Inference, Splitting
 from trainsize_engine.questions.question import Summary
 from trainsize_engine.reading.spellings import MISSING_NUMBERS, among, matches, tidy
-from trainsize_engine.reading.table import Column, Table
+from trainsize_engine.reading.table import Column, Note, Table
 
 _BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 10_000
 _SHOWN_ROWS = 50
+_TELLING_CHARACTERS = 300
 _GAP_CODE = r"^-?\d+([.,]0+)?$"  # such as -999
 _CAUTIONS = (
     "outside the range seen",
     "a value never seen",
     "missing, unlike in training",
     "unreadable, and taken as missing",
+    "empty",
 )
 
 
@@ -114,7 +122,7 @@ def predict_file(
 
     def predict(rows: Ints) -> tuple[tuple[Flags, ...], Floats, Ints]:
         new, is_unread = kept.inputs_of(columns, rows), is_unreadable[rows]
-        flags = (new.is_beyond, new.is_new, new.is_lacking & ~is_unread, is_unread)
+        flags = (new.is_beyond, new.is_new, new.is_lacking & ~is_unread, is_unread, new.is_empty)
         try:
             return flags, *kept.models[model].predict(new.inputs, contents)
         except (ValueError, IndexError, TypeError) as error:
@@ -129,6 +137,7 @@ def predict_file(
             cautions += _cautions(flags, sources, surprises)
             yield Update(0.7 + 0.3 * len(called) / len(blocks), "Predicting")
     notes = [*(note for column in used for note in column.notes), *own.notes]
+    notes += _language_notes(table, needed_models(evaluation, model))
     return NewPredictions(
         evaluation=evaluation,
         model=model,
@@ -139,6 +148,21 @@ def predict_file(
         surprises=surprises,
         notes=tuple(str(note) for note in notes if "the first table lacks" not in note.text),
     )
+
+
+def _language_notes(table: Table, needed: dict[str, Pretrained]) -> list[Note]:
+    def is_foreign(column: Column) -> bool:
+        assert column.labels is not None
+        sample = column.labels[:: column.distinct // 1000 + 1].to_pylist()
+        return (
+            sum(map(len, sample)) > _TELLING_CHARACTERS and model_for_texts(sample) is not ENGLISH
+        )
+
+    return [
+        Note(f"{words.quoted(name)} does not look like English, and this model reads only that.")
+        for name, model in needed.items()
+        if model is ENGLISH and is_foreign(table.column(name))
+    ]
 
 
 def _unreadable(column: Column) -> Flags:

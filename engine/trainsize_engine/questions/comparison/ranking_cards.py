@@ -93,11 +93,13 @@ def verdict_words(contest: Contest) -> tuple[str, list[str]]:
     if not contest.more_cases_help:
         sentences.append("More folds would add little: it takes more data.")
     elif math.isfinite(needed):
+        outcome = "decide between these two, if the difference holds"
+        if ranking.margin and 2 * pair.difference.value < ranking.margin:
+            outcome = f"show whether these two are within {words.points(ranking.margin)}"
         sentences.append(
             f"Roughly {words.round_up(needed):,} {contest.cases}"
-            f"{in_subjects(needed, contest.cases_per_subject)} would decide between these two, if "
-            "the "
-            f"difference holds; there are {pair.cases:,}."
+            f"{in_subjects(needed, contest.cases_per_subject)} would {outcome}; there are "
+            f"{pair.cases:,}."
         )
     return (
         f"Not enough evidence to choose between {contest.in_sentence(pair.first)} and {second}",
