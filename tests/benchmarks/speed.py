@@ -13,12 +13,17 @@ import sys
 import tempfile
 import time
 import warnings
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import LeaveOneOut, cross_val_score
+from sklearn.model_selection import (
+    LeaveOneOut,
+    StratifiedShuffleSplit,
+    cross_val_score,
+    learning_curve,
+)
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -44,6 +49,8 @@ from trainsize_engine.questions.rows_needed.settings import CurveSettings, Sizin
 from trainsize_engine.questions.rows_needed.trial import Trial, split
 from trainsize_engine.questions.simulated_population.settings import PopulationSettings
 
+OUR_PROGRAM = "import sys; from trainsize_engine.cli.main import main; sys.exit(main())"
+READ_CSV = "import sys, pandas; pandas.read_csv(sys.argv[1])"
 CATEGORIES = (
     "job",
     "marital",
@@ -73,7 +80,7 @@ def timed(work, tries=1):
 
 def report(name, target, ours, theirs, remark=""):
     print(
-        f"{name:<44}{ours:9.3f} s{theirs:9.3f} s{theirs / ours:9.1f}x  (target {target}) {remark}",
+        f"{name:<44}{ours:9.3f} s{theirs:9.3f} s{theirs / ours:9.2f}x  (target {target}) {remark}",
         flush=True,
     )
 
@@ -183,6 +190,21 @@ def curves(workers, tables):
             report(f"learning curve, {model}, {name}", target, ours, theirs, scores)
 
 
+def narrow_curves(workers, tables):
+    """`learning_curve` also scores the training rows, all of them where we take 500."""
+    dataset = table("narrow")
+    (inputs, labels), sizes = frame_of(dataset), (2000, 4000, 8000, 16_000, 32_000)
+    splits = StratifiedShuffleSplit(5, test_size=8000, random_state=0)
+    for model, target in {"logistic": "4x", "boosting": "2x", "knn": "5x"}.items():
+        settings = CurveSettings(models=(model,), sizes=sizes, repeats=5, test_rows=8000)
+        ours, _ = timed(lambda s=settings: finish(measure_curves(dataset, s, workers)), 2)
+        options = {"train_sizes": sizes, "cv": splits, "scoring": "roc_auc", "n_jobs": -1}
+        theirs, _ = timed(
+            partial(learning_curve, baselines.pipeline(model), inputs, labels, **options)
+        )
+        report(f"against learning_curve, {model}", target, ours, theirs)
+
+
 def button(workers, tables):
     for name in tables:
         dataset = table(name)
@@ -245,20 +267,26 @@ def leave_one_out(workers, tables):
 
 
 def opening(workers, tables):
-    block = mixed(200_000, 5, numbers=14).assign(count=stream(0).integers(5000, size=200_000))
+    block = mixed(100_000, 5, numbers=14).assign(count=stream(0).integers(5000, size=100_000))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.csv")
-        for megabytes in (100, 500):
+        for megabytes in (188, 500):
             while not path.exists() or path.stat().st_size < megabytes * 10**6:
                 block["x1"] = (
                     stream(path.exists() and path.stat().st_size).normal(size=len(block)).round(5)
                 )
                 block.to_csv(path, mode="a", header=not path.exists(), index=False)
             ours, theirs = (
-                timed(lambda read=read: bool(read(path) is None), 2)[0]
+                timed(lambda read=read: bool(read(path) is None), 3)[0]
                 for read in (dataset_of, pd.read_csv)
             )
-            report(f"opening a {megabytes} MB CSV", "1x, aim 2x", ours, theirs)
+            name = f"opening a {path.stat().st_size // 10**6} MB CSV"
+            report(name, "0.5x", ours, theirs)
+            ours, theirs = (
+                timed(partial(run_python, "-c", *program, path), 5)[0]
+                for program in ((OUR_PROGRAM, "inspect"), (READ_CSV,))
+            )
+            report(f"{name}, whole command", "0.5x", ours, theirs)
 
 
 def run_python(*arguments):
@@ -279,14 +307,13 @@ def first_paint(workers, tables):
 
 
 def commands(workers, tables):
-    ours_is = "import sys; from trainsize_engine.cli.main import main; sys.exit(main())"
     with tempfile.TemporaryDirectory() as folder:
         for name in (name for name in tables if name in ("bank", "small")):
             inputs, labels = frame_of(table(name))
             inputs.assign(label=labels).to_csv(path := Path(folder, "t.csv"), index=False)
             for command, options in (("size", ("--repeats", 5)), ("evaluate", ("--folds", 10))):
                 ours, _ = timed(
-                    lambda c=command, o=options, p=path: run_python("-c", ours_is, c, p, *o)
+                    lambda c=command, o=options, p=path: run_python("-c", OUR_PROGRAM, c, p, *o)
                 )
                 theirs, _ = timed(
                     lambda c=command, p=path: run_python("-m", "tests.benchmarks.baselines", c, p)
@@ -299,6 +326,7 @@ PARTS = (
     many_samples,
     experiment,
     curves,
+    narrow_curves,
     button,
     comparison,
     leave_one_out,

@@ -83,12 +83,12 @@ def table(bench, name):
     bench.open(name, path)
 
 
-def main_job(bench, name="bank"):
+def main_job(bench, name="bank", path=None):
     from trainsize_engine.export.saving import export_report
     from trainsize_engine.study.file import save_study
 
     window, tab = bench.window, bench.window.sizing
-    table(bench, name)
+    bench.open(name, path) if path else table(bench, name)
 
     def has_a_point():
         view = tab.cards.views.get("sweep")
@@ -127,6 +127,13 @@ def million(bench):
         for place in np.linspace(0, bar.maximum(), 100, dtype=int).tolist():
             bar.setValue(place)
             bench.until(lambda: True)
+
+
+def untidy(bench):
+    from tests.benchmarks.scale import write_untidy
+
+    write_untidy(path := bench.folder / "untidy.csv", 50_000)
+    main_job(bench, "50,000 untidy rows", path)
 
 
 def files(bench):
@@ -253,7 +260,7 @@ def photographs(bench):
     contents(bench, "20,000 photographs", bench.folder / "photographs")
 
 
-PARTS = (main_job, million, files, stopping, long_sweep, many_runs)
+PARTS = (main_job, million, untidy, files, stopping, long_sweep, many_runs)
 SLOW_PARTS = (texts, photographs)
 
 

@@ -65,7 +65,8 @@ class PredictDialog(QDialog):
         other, close = button("Another file…", self._choose), button("Close", self.reject)
         buttons = row(self.model, other, None, close, self.save_button)
         parts = self.error, self.title, self.sentences, self.table, self.pictures, None, buttons
-        self.setLayout(column(*parts, margins=16))
+        self.setLayout(layout := column(*parts, margins=16))
+        layout.setStretchFactor(self.pictures, 100)
         self.runner = Runner(self)
         self.runner.progressed.connect(
             lambda step: self.title.setText(f"{step.message}… {step.fraction:.0%}")
