@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy
 from hypothesis import example, given
 from hypothesis import strategies as st
 from pytest import approx
@@ -11,6 +13,7 @@ from pytest import approx
 from tests.tables import dataset_of, mixed
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
+from trainsize_engine.features.problem import make_problem
 from trainsize_engine.questions.representative_size import SweepSettings, sweep
 from trainsize_engine.questions.rows_needed.advice import advise
 from trainsize_engine.questions.rows_needed.cards import sizing_cards
@@ -18,7 +21,7 @@ from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.makeup import Makeup
 from trainsize_engine.questions.rows_needed.run import Sizing
 from trainsize_engine.questions.rows_needed.settings import CurveSettings, Goal
-from trainsize_engine.questions.rows_needed.signal import chance_error
+from trainsize_engine.questions.rows_needed.signal import chance_error, link_p
 from trainsize_engine.questions.rows_needed.summary import sizing_summary
 from trainsize_engine.stats.measures import Metric
 from trainsize_engine.stats.scores import Scorer
@@ -192,3 +195,21 @@ def test_each_columns_representative_size_is_that_of_a_sweep_that_ends_there():
         own = SweepSettings(columns=whole.columns[:count], simulate=False)
         assert finish(sweep(dataset, own)).main.size == whole.sizes_by_column[count - 1]
     assert len(whole.columns) > 2
+
+
+def link_of(frame):
+    return finish(link_p(make_problem(dataset_of(frame)), False))
+
+
+def test_the_link_to_the_class_has_an_honest_p_on_noise_and_a_small_one_on_signal():
+    on_noise = np.array([link_of(mixed(60, seed, strength=0, classes=3)) for seed in range(60)])
+    assert scipy.stats.kstest(on_noise, "uniform").pvalue > 0.01
+    assert link_of(mixed(100)) == 1 / 2000
+    bent = mixed(150, strength=0, numbers=30)
+    is_far = bent["x3"].abs() + 0.6 * np.random.default_rng(0).normal(size=150) > 0.7
+    assert link_of(bent.assign(label=is_far)) < 0.01
+
+
+def test_copies_of_noise_are_no_link():
+    once = mixed(50, 1, strength=0)
+    assert link_of(pd.concat([once] * 4)) == link_of(once) > 0.05

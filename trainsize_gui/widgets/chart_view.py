@@ -111,7 +111,8 @@ class ChartView(pg.PlotWidget):  # type: ignore[misc]
             axis.setTicks([ticks])
             axis.setPen(colours.edge)
             axis.setTextPen(colours.muted)
-            axis.setStyle(tickLength=4, hideOverlappingLabels=False, tickTextOffset=3)
+            # A label may reach this many pixels past the end of its axis.
+            axis.setStyle(tickLength=4, hideOverlappingLabels=40, tickTextOffset=3)
         widest = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0)
         left, right = widest + (34 if chart.y.label else 14), max(sides, default=8) + 14
         right = max(right, self.width() - left - room) if chart.is_square else right

@@ -1,14 +1,16 @@
-"""Which columns say much the same as each other."""
+"""Which columns say much the same as each other, and whether any says something of the class."""
 
 import numpy as np
 import scipy
 
-from trainsize_engine.core.arrays import Floats, Ints
+from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.jobs import Job, Update
 
 CLOSE = 0.8
 _MOST_LEVELS = 20
 _BLOCK = 500
+_SHUFFLES, _SHUFFLED_CELLS = 2000, 2**22
+_STRAIGHT, _BENT = 3, 1  # the χ² that a telling column is expected to add
 
 
 def related_groups(columns: Floats, levels: Ints, sources: Ints) -> Job[Ints]:
@@ -62,3 +64,43 @@ def links_to_class(columns: Floats, levels: Ints, labels: Ints) -> Floats:
         chance = max(own.shape[1] - 1, 1) * (classes.shape[1] - 1) / len(labels)
         found[at] = np.square(own.T @ classes).sum() - chance if levels[at] >= 0 else np.inf
     return found
+
+
+def class_link_p(columns: Floats, levels: Ints, labels: Ints) -> Job[float]:
+    """How often shuffled classes are as closely linked to the columns as the real ones.
+
+    Each column's ranks, their square, or its categories have a score statistic χ² with d degrees of
+    freedom, and the Bayes factor B = (1 + g)^(−d/2) · exp(χ²g / 2(1 + g)) (Johnson, "Bayes Factors
+    Based on Test Statistics", 2005). The test is of Σ log(1 − π + πB), with π for three telling
+    ones. So it sees one strong column and many faint ones alike, and needs no rows held out.
+    """
+    classes, rows = basis(labels.astype(float), 1).astype(np.float32), np.arange(len(labels))
+    orders = np.vstack([rows, stream(0).permuted(np.tile(rows, (_SHUFFLES - 1, 1)), axis=1)])
+    stretches = np.array_split(orders, classes.size * _SHUFFLES // _SHUFFLED_CELLS + 1)
+    share, evidence = (
+        min(0.3, 3 / (len(levels) + np.count_nonzero(levels == 0))),
+        np.zeros(_SHUFFLES),
+    )
+    for first in range(0, len(levels), 100):
+        yield Update(first / len(levels), "Looking for a link to the class")
+        own = zip(columns.T[first : first + 100], levels[first:], strict=False)
+        bases, expected = zip(*(term for each in own for term in _terms(*each)), strict=True)
+        widths, every = np.array([b.shape[1] for b in bases]), np.hstack(bases, dtype=np.float32)
+        squares = np.hstack(
+            [np.square(np.tensordot(every.T, classes[some.T], 1)).sum(axis=2) for some in stretches]
+        )
+        squares = np.add.reduceat(squares, widths.cumsum() - widths)
+        df = np.maximum(widths - 1, 1)[:, None] * (classes.shape[1] - 1)
+        chi_square = df * squares / (squares[:, 1:].mean(axis=1, keepdims=True) + 1e-12)
+        g = np.array(expected)[:, None] / np.where(widths[:, None] > 1, np.sqrt(df), 1)
+        log_factors = (chi_square * g / (1 + g) - df * np.log1p(g)) / 2
+        evidence += np.logaddexp(np.log1p(-share), np.log(share) + log_factors).sum(axis=0)
+    return float(np.mean(evidence >= evidence[0] - 1e-6))
+
+
+def _terms(column: Floats, levels: int) -> list[tuple[Floats, int]]:
+    straight = basis(column, levels)
+    if levels or len(np.unique(straight)) < 4:
+        return [(straight, _STRAIGHT)]
+    bent = straight**2 - np.mean(straight**2)
+    return [(straight, _STRAIGHT), (bent - straight * np.vdot(straight, bent), _BENT)]

@@ -13,10 +13,12 @@ import pandas as pd
 from pilots.populations import Task, as_dataset, shuffled
 from trainsize_engine.core.arrays import Floats, Ints, stream
 from trainsize_engine.core.errors import InputError
+from trainsize_engine.core.jobs import finish
 from trainsize_engine.features.problem import Problem, make_problem, stratified_sample
 from trainsize_engine.models.registry import DEFAULT_MODELS, MODELS
 from trainsize_engine.questions.rows_needed import sizes as plan
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
+from trainsize_engine.questions.rows_needed.signal import link_p
 from trainsize_engine.questions.rows_needed.trial import Trial, split
 from trainsize_engine.stats.measures import Metric
 
@@ -104,6 +106,7 @@ def measure(task: Task, frame: pd.DataFrame, part: str, path: Path) -> None:
         subjects=dataset.subjects or 0,
         class_counts=problem.class_counts,
         levels=problem.examples.levels,
+        link_p=finish(link_p(problem, bool(dataset.subjects))) or np.nan,
         obstacle=plan.find_obstacle(problem, dataset.require_classes().names) or "",
         **score_fits(problem, sizes, test_rows, repeats),
     )

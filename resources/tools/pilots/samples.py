@@ -78,6 +78,7 @@ class Sample:
             contenders=tuple(models),
             obstacle=str(saved["obstacle"]) or None,
             complete=True,
+            link_p=None if np.isnan(saved["link_p"]) else float(saved["link_p"]),
             auc_by_model=scored_by(Metric.AUC),
             makeup=Makeup.of(counts, saved["levels"].astype(int), "", counts.min() / counts.sum()),
         )

@@ -53,14 +53,15 @@ class Curve:
 
 @stored(
     "settings metric rows sampled_rows test_rows subjects sizes by_model guessing contenders",
-    "positive unscored failures obstacle levelled_off complete auc_by_model makeup",
+    "positive unscored failures obstacle levelled_off complete auc_by_model makeup link_p",
     eq=False,
 )
 class Curves:
     """`contenders` are the models that can still decide the answer; the rest were dropped.
 
     `sampled_rows` is below `rows` where the table is too large to use whole. `obstacle` says
-    why the data can give no verdict, whatever the scores.
+    why the data can give no verdict, whatever the scores. `link_p` is there where the scores alone
+    leave it open whether there is anything to learn.
     """
 
     settings: CurveSettings
@@ -81,6 +82,7 @@ class Curves:
     complete: bool = False
     auc_by_model: dict[str, Curve] = field(default_factory=dict)
     makeup: Makeup | None = None
+    link_p: float | None = None
 
     @property
     def aucs(self) -> dict[str, Curve]:

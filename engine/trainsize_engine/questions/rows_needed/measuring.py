@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from trainsize_engine.core.errors import InputError, require
-from trainsize_engine.core.jobs import Job, Update
+from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.dataset.dataset import Dataset
 from trainsize_engine.execution.workers import Failure, Shared, Workers
 from trainsize_engine.features.problem import Problem, make_problem, prepared
@@ -17,6 +17,7 @@ from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.makeup import makeup_of
 from trainsize_engine.questions.rows_needed.projection import measured_share
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
+from trainsize_engine.questions.rows_needed.signal import link_p
 from trainsize_engine.questions.rows_needed.sizes import (
     choose_metric,
     choose_sizes,
@@ -58,7 +59,11 @@ def measure_curves(
         yield from run.grow()
         if settings.repeats is None:
             yield from run.refine()
-    return replace(run.snapshot(), complete=True)
+    curves = run.snapshot()
+    if (answer := judge(curves)) and not answer.signal.is_clear:
+        found = yield from part(link_p(problem, bool(dataset.subjects)), 0.97, 1)
+        curves = replace(curves, link_p=found)
+    return replace(curves, complete=True)
 
 
 def curve_seconds(dataset: Dataset, settings: CurveSettings, model: str) -> float:

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from trainsize_engine.core.jobs import Job
 from trainsize_engine.core.words import round_up
+from trainsize_engine.features.problem import Problem
 from trainsize_engine.questions.rows_needed.curves import Curves
+from trainsize_engine.stats.association import class_link_p
 from trainsize_engine.stats.overlap import MeanEstimate, corrected_mean
 
 USEFUL_AUC = 0.6
@@ -17,6 +20,7 @@ _ROWS_PER_COLUMN = 3  # of the rarest class, before the absence of a signal mean
 _COLUMNS_PER_TEXT = 100
 # On shuffled classes, the best model's lead has this mean and spread, in Mann-Whitney errors.
 _NOISE_MEAN, _NOISE_SPREAD = 0.35, 1.05
+_SCORES_WEIGHT, _CORRELATION = 0.5, 0.66
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,25 @@ def chance_error(class_counts: tuple[int, ...]) -> float:
     counts = np.array(class_counts, float)
     variances = (counts.sum() + 1) / (12 * counts * (counts.sum() - counts))
     return float(np.sqrt(variances.sum() / (len(counts) * (len(counts) - 1))))
+
+
+def link_p(problem: Problem, has_subjects: bool) -> Job[float | None]:
+    """A second look at a small table, which has no rows to spare for testing. Copies count once."""
+    examples = problem.examples
+    if has_subjects or examples.contents or len(problem) > _SMALL_TABLE * _HINT_P / _CLEAR_P:
+        return None
+    if problem.groups is not None:
+        examples = examples.take(np.unique(problem.groups, return_index=True)[1])
+    return (yield from class_link_p(examples.inputs, examples.levels, examples.labels))
+
+
+def _with_link(p: float, link: float | None) -> float:
+    """Stouffer's sum of the two normal scores, which on shuffled classes are correlated."""
+    if link is None:
+        return p
+    by_scores, by_link = scipy.special.ndtri(np.clip([p, link], 1e-12, 0.999))
+    spread = np.sqrt(1 + _SCORES_WEIGHT**2 + 2 * _SCORES_WEIGHT * _CORRELATION)
+    return float(scipy.special.ndtr((by_link + _SCORES_WEIGHT * by_scores) / spread))
 
 
 def find_signal(curves: Curves, names: list[str]) -> Signal:
@@ -82,10 +105,11 @@ def find_signal(curves: Curves, names: list[str]) -> Signal:
     can_show = bool(curves.aucs) or (curves.guess or 0) < 0.55
     is_ruled_out = can_show and shortage <= 1 and most < _USEFUL_LEAD
     growth = max((3 * min(lead.error, 0.3) / _USEFUL_LEAD) ** 2, shortage, 2)
+    is_hinted = _with_link(p, curves.link_p) <= _HINT_P * min(1, _SMALL_TABLE / curves.rows)
     return Signal(
         p=p,
         is_clear=is_clear,
-        is_likely=(p <= _HINT_P * min(1, _SMALL_TABLE / curves.rows) and not is_slight) or is_clear,
+        is_likely=(is_hinted and not is_slight) or is_clear,
         is_ruled_out=is_ruled_out and not is_clear,
         rows_to_tell=round_up(growth * curves.rows_in_use),
     )
