@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from tests.tables import dataset_of, mixed, shared, table_of
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.core.jobs import finish
+from trainsize_engine.core.notation import NUMBER, WHOLE, list_of
 from trainsize_engine.dataset.texts import near_copies
 from trainsize_engine.features.contents import Contents, Vocabulary, count_words
 from trainsize_engine.features.problem import make_problem
@@ -274,6 +275,9 @@ def test_a_study_holds_its_embeddings_and_a_second_run_embeds_nothing(
     foreign = cli("predict", study, german, "--model=pretrained", "--json")
     assert foreign["cautions"] == [{"column": "message", "text": "empty", "rows": 1}]
     assert "does not look like English" in " ".join(foreign["sentences"])
+    (plain := tmp_path / "lines.txt").write_text("Where is it, then?\nNo card\n\nOne, two, three\n")
+    shown = cli("predict", study, plain, "--model=words")
+    assert "Predicted 3 rows" in shown and "Where is it, then?" in shown and "empty" not in shown
     assert "like English" not in cli("predict", study, new, "--model=pretrained")
     assert "What the pretrained model saves" in cli("size", path, "--pretrained")
     monkeypatch.setattr(running, "runner", None)
@@ -299,3 +303,22 @@ def test_a_message_of_several_lines_is_one_cell_even_if_its_lines_look_like_rows
     said = ["Yes, please", "No, thanks", "Well, maybe", "Over 10,000 came\ntoday", "Fine"]
     table = table_of(pd.DataFrame({"said": said, "year": 2016}))
     assert [table.columns[0].cell(row) for row in range(table.rows)] == said
+
+
+@pytest.mark.parametrize(
+    ("telling", "share", "metric"),
+    [(1.0, 0.5, "accuracy"), (1.0, 0.2, "balanced_accuracy"), (0.4, 0.2, "auc")],
+)
+def test_texts_are_sized_by_their_errors_once_auc_nears_one(cli, saved, telling, share, metric):
+    rng = np.random.default_rng(0)
+    is_spam, tells = rng.random(300) < share, rng.random(300) < telling
+    known = ["".join(rng.choice(list("aeioulmnrst"), 5)) for _ in range(60)]
+    filler = [" ".join(rng.choice(known, 9)) for _ in is_spam]
+    message = np.char.add(filler, np.where(is_spam & tells, " win a prize now", " see you soon"))
+    frame = pd.DataFrame({"message": message, "label": np.where(is_spam, "spam", "ham")})
+    assert cli("size", saved(frame), "--json")["metric"] == metric
+
+
+def test_a_lone_decimal_comma_in_a_list_is_one_number():
+    assert list_of(NUMBER).parse("0,5") == (0.5,)
+    assert list_of(NUMBER).parse("0, 5") == list_of(WHOLE).parse("0,5") == (0, 5)

@@ -70,7 +70,7 @@ def test_from_a_threshold_to_predictions_in_a_reopened_study(user, start):
         session.click("Predict new rows…")
         session.wait(lambda tab=tab: "has no column “x1”" in tab.dialog.error.text())
         session.will_open(session.file(frame.drop(columns="label")[:40], "new.csv"))
-        session.click("Another file…", tab.dialog)
+        session.click("Predict others…", tab.dialog)
         session.choose(tab.dialog.model, "Boosted")
         session.wait(lambda tab=tab: tab.dialog.predictions)
         assert tab.dialog.title.text() == "Predicted 40 rows of “new.csv”"

@@ -46,14 +46,13 @@ class EntryDialog(FormDialog):
             frozen=True,
         )
         self.form = Form(draft())
+        self.form.shows_meanings = True
         for parameter in model.parameters:
             tried = list_of(NUMBER).spell(parameter.grid)
             grid = f" (a search tries {tried})" if tried else ""
             usual = f"{parameter.default:g}" if parameter.default else "Automatic"
             typed = TextField(list_of(NUMBER), f"{usual}{grid}")
-            self.form.add(
-                parameter.name, parameter.label, typed, "One value fixes it; several are searched."
-            )
+            self.form.add(parameter.name, parameter.label, typed, parameter.meaning)
         own = self.form.add("own", "", SwitchField("Prepare its rows in its own way"), "")
         self.preparation = Form(entry.preparation or Preparation())
         add_settings(self.preparation, Preparation(), folded=False)

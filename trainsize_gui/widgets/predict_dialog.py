@@ -62,7 +62,7 @@ class PredictDialog(QDialog):
         self.pictures.setMinimumHeight(300)
         self.save_button = button("Save all rows with their predictions…", self._save)
         self.save_button.setDefault(True)
-        other, close = button("Another file…", self._choose), button("Close", self.reject)
+        other, close = button("Predict others…", self._choose), button("Close", self.reject)
         buttons = row(self.model, other, None, close, self.save_button)
         parts = self.error, self.title, self.sentences, self.table, self.pictures, None, buttons
         self.setLayout(layout := column(*parts, margins=16))
@@ -115,11 +115,10 @@ class PredictDialog(QDialog):
         self.title.setText(card.title)
         self.sentences.setText(" ".join(card.sentences[:8]))
         self.sentences.show()
-        pictures = [column for column in new.table.columns if column.kind is Kind.PICTURE]
-        if pictures and not any(new.cautions):
+        if new.content and new.content.kind is Kind.PICTURE and not any(new.cautions):
             called = zip(new.called.tolist(), new.probabilities.tolist(), strict=True)
             remarks = [f"{new.evaluation.classes[at]}, {shares[at]:.0%}" for at, shares in called]
-            self.pictures.show_pictures(new.table, pictures[0], np.arange(len(remarks)), remarks)
+            self.pictures.show_pictures(new.table, new.content, np.arange(len(remarks)), remarks)
             self.pictures.show()
         else:
             self.table.show_table(card.table, 11)

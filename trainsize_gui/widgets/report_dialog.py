@@ -48,7 +48,14 @@ class ReportDialog(QDialog):
             own = run.answer.cards
             status = study.status(run).partition(":")[0]
             answer = own[0].title
+            is_earlier = any(
+                later.question is run.question and not study.status(later)
+                for later in study.runs[at + 1 :]
+            )
+            status = status or "Earlier" * is_earlier
             top = self._add(tree, (at, "headline"), f"{status}: {answer}" if status else answer)
+            if is_earlier:
+                top.setCheckState(0, Qt.CheckState.Unchecked)
             for card in own[1:]:
                 kind = card.key.split()[0]
                 if (at, kind) not in self.parts:

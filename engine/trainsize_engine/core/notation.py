@@ -61,10 +61,14 @@ NAMES = Notation(
 
 
 def list_of(item: Notation) -> Notation:
-    """Numbers with commas between. Where spaces part them too, 1,000 is one number."""
+    """Numbers with commas between. Where spaces part them too, 1,000 is one number.
+
+    A lone 0,5 is a half.
+    """
 
     def parse(text: str) -> tuple[Any, ...]:
         spaced = re.search(r"[\s;]|,00\d(,|$)", text.strip())
+        spaced = spaced or (re.fullmatch(r"0,\d+", text.strip()) if item is NUMBER else None)
         pieces = re.split(r",?[\s;]+" if spaced else ",", text.strip())
         return tuple(item.parse(piece) for piece in pieces if piece)
 

@@ -1,5 +1,6 @@
 """What was learnt about a table. Every second file is read through it, and never changes it."""
 
+import re
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -75,6 +76,8 @@ class Schema:
     def read(self, path: Path) -> Job[tuple[Table, Table]]:
         """A file as it stands, and under this schema's columns. It may lack unused ones."""
         faults = []
+        if lines := (yield from self._as_lines(path)):
+            return lines, self.conformed(lines)
         for options in (ways := self._ways_to_read()):
             try:
                 own = yield from read_file(path, options)
@@ -121,6 +124,22 @@ class Schema:
             self._column(ours, theirs.get(n or "", empty), table) for ours, n in found.items()
         )
         return replace(table, columns=tuple(columns))
+
+    def _as_lines(self, path: Path) -> Job[Table | None]:
+        """If one text is all that is needed, a .txt file without its name has one on each line."""
+        needed = [column for column in self.columns if self._needs(column)]
+        if path.suffix.lower() != ".txt" or [column.kind for column in needed] != [Kind.TEXT]:
+            return None
+        options = replace(self.options, separator="\t", header=False, skip_rows=0, turned=False)
+        try:
+            lines = yield from read_file(path, replace(options, encoding=None))
+        except InputError:
+            return None
+        first, name = lines.columns[0], needed[0].name
+        names = [cell.strip('" ') for cell in re.split("[,;|]", first.cell(0))]
+        if len(lines.columns) > 1 or words.matching(name, names):
+            return None
+        return replace(lines, columns=(replace(first, name=name),), has_header=True)
 
     def _needs(self, column: ColumnSchema) -> bool:
         role = self.choices.roles[column.name]

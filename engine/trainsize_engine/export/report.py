@@ -146,7 +146,8 @@ def _settings_table(run: AnyRun, dataset: Dataset | None) -> CardTable:
     for each in declared(settings):
         value = each.value_in(settings)
         applies = all(values[name] in wanted for name, wanted in each.when.items())
-        if value is None or (not applies and value == each.value_in(run.question.defaults)):
+        is_usual = value == each.value_in(run.question.defaults)
+        if value is None or (is_usual and (value is False or not applies)):
             continue
         text = each.notation.spell(value) if each.notation else "yes" if value else "no"
         lines.append((each.label, each.choices.get(value, text) if each.choices else text))

@@ -23,6 +23,7 @@ class Parameter:
     low: float
     high: float
     grid: tuple[float, ...] = ()
+    meaning: str = ""
 
     def check(self, value: float) -> None:
         whole = isinstance(self.default, int)

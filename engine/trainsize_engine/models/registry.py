@@ -21,8 +21,9 @@ from trainsize_engine.reading.table import Kind
 
 # Colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#882255", "#999933")
+_FREER = "A larger one follows your rows more closely, noise included."
 _SMOOTHING = Parameter("smoothing", "Smoothing", 1.0, 1e-6, 100, (0.1, 1, 10))
-_FLEXIBILITY = Parameter("c", "Flexibility (C)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10))
+_FLEXIBILITY = Parameter("c", "Flexibility (C)", 0.0, 0, 1e6, (0.01, 0.1, 1, 10), _FREER)
 _WIDE_FLEXIBILITY = replace(_FLEXIBILITY, grid=(1, 10, 100))
 
 
@@ -163,7 +164,7 @@ _ALL = (
         intricacy=9,
         seconds=lambda w: 0.003 + w.train * (w.train + w.test) * (1.2e-8 + 3e-10 * w.width),
         parameters=(
-            Parameter("c", "Flexibility (C)", 1.0, 1e-6, 1e6, (0.1, 1, 10)),
+            Parameter("c", "Flexibility (C)", 1.0, 1e-6, 1e6, (0.1, 1, 10), _FREER),
             Parameter("sharpness", "Kernel sharpness", 1.0, 1e-6, 1e6, (0.3, 1, 3)),
         ),
         gives_probabilities=False,

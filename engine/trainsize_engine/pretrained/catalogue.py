@@ -114,9 +114,21 @@ def model_for_texts(sample: Sequence[str]) -> Pretrained:
 
     In doubt it is the multilingual model, which reads English too.
     """
-    spread = sample[:: max(len(sample) // 1000, 1)]
+    _, plain, common = _english_signs(sample)
+    return ENGLISH if plain >= 0.98 and common >= 1 / 12 else MULTILINGUAL
+
+
+def is_foreign(texts: Sequence[str]) -> bool:
+    """Whether they are clearly not English. A few words cannot show that."""
+    count, plain, common = _english_signs(texts)
+    return plain < 0.8 or (count >= 15 and common < 1 / 25)
+
+
+def _english_signs(texts: Sequence[str]) -> tuple[int, float, float]:
+    """The words of a sample, the share of their letters from a to z, and that of common ones."""
+    spread = texts[:: max(len(texts) // 1000, 1)]
     words = [word for text in spread for word in _WORD.findall(text[:1000].lower())]
-    letters = "".join(words)
-    plain = len(letters.encode("ascii", "ignore")) >= 0.98 * len(letters)
-    common = sum(bool(_ENGLISH_WORDS.fullmatch(word)) for word in words) >= len(words) / 12
-    return ENGLISH if plain and common else MULTILINGUAL
+    if not (letters := "".join(words)):
+        return 0, 1, 1
+    common = sum(bool(_ENGLISH_WORDS.fullmatch(word)) for word in words)
+    return len(words), len(letters.encode("ascii", "ignore")) / len(letters), common / len(words)

@@ -19,6 +19,7 @@ from trainsize_engine.reading.picture_files import Place, is_picture_name, pictu
 from trainsize_engine.reading.table import Convention, Kind, Note, ReadOptions, Table
 
 TEST = "test"
+NO_CLASSES = Note("No classes were found. Put the pictures of each class in a subfolder.")
 _PARTS = {
     "train": r"(seg_)?train(ing)?([ _-]?(set|data|images))?",
     TEST: r"(seg_)?test(ing)?([ _-]?(set|data|images))?",
@@ -57,7 +58,7 @@ def read_pictures(path: Path, files: dict[str, Place]) -> Job[Table]:
         )
         notes.append(Note(text, example=words.names(others, 5)))
     if "class" not in found:
-        notes.append(Note("No classes were found. Put the pictures of each class in a subfolder."))
+        notes.append(NO_CLASSES)
     listing = "\n".join(
         map(
             repr,

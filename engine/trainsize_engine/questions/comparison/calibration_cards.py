@@ -141,6 +141,8 @@ def _trust(evaluation: Evaluation, model: str, curve: Series) -> str:
         return "Yes. What is stated is close to what happens."
     if is_shifted:
         return "Roughly. Those of some classes are too high on average, and of others too low."
+    if slope.low < 0:
+        return "These rows cannot show that they mean anything."
     return "They look right, but these rows are too few to be sure."
 
 

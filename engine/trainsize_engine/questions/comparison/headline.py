@@ -102,8 +102,9 @@ def _recommendation(evaluation: Evaluation, contest: Contest) -> tuple[str, list
     spread = f"On new rows, expect {_spread(evaluation, advice.expected, _rounded)}."
     if not _beats_guessing(evaluation):
         return "No model clearly beats guessing", [
-            f"The best bet is {name}, with {score}; guessing scores "
-            f"{_rounded(metric, _guessing(evaluation))}.",
+            f"Guessing scores {_rounded(metric, _guessing(evaluation))}, and which model comes "
+            "first may be luck.",
+            f"If you must have one, take {name}, with {score}.",
             spread,
             "The Sizing tab says whether more rows would help."
             if evaluation.settings

@@ -15,7 +15,7 @@ from trainsize_engine.core.arrays import Flags, Floats, Ints
 from trainsize_engine.core.errors import InputError
 from trainsize_engine.core.jobs import Job, Update, part
 from trainsize_engine.core.threads import in_threads
-from trainsize_engine.dataset.dataset import CONTENTS, Dataset, Role, as_inputs
+from trainsize_engine.dataset.dataset import Dataset, Role, as_inputs
 from trainsize_engine.dataset.embedding import with_embeddings
 from trainsize_engine.execution.workers import Workers
 from trainsize_engine.features.contents import contents_of
@@ -24,7 +24,7 @@ from trainsize_engine.pretrained.catalogue import (
     ENGLISH,
     PICTURES,
     Pretrained,
-    model_for_texts,
+    is_foreign,
 )
 from trainsize_engine.questions.comparison.evaluation import Evaluation
 from trainsize_engine.questions.comparison.findings import with_kept
@@ -33,12 +33,12 @@ from trainsize_engine.questions.comparison.recommendation import recommend
 from trainsize_engine.questions.comparison.setting_up import set_up
 from trainsize_engine.questions.comparison.settings import Inference, Splitting
 from trainsize_engine.questions.question import Summary
+from trainsize_engine.reading.picture_folders import NO_CLASSES
 from trainsize_engine.reading.spellings import MISSING_NUMBERS, among, matches, tidy
 from trainsize_engine.reading.table import Column, Note, Table
 
 _BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 10_000
 _SHOWN_ROWS = 50
-_TELLING_CHARACTERS = 300
 _GAP_CODE = r"^-?\d+([.,]0+)?$"  # such as -999
 _CAUTIONS = (
     "outside the range seen",
@@ -53,12 +53,14 @@ _CAUTIONS = (
 class NewPredictions:
     """`table` is the file as it stands. `cautions` has a text, or "", for each row.
 
-    `surprises` counts rows by each kind of caution and each column.
+    `surprises` counts rows by each kind of caution and each column. `content` is the first input
+    of texts or pictures.
     """
 
     evaluation: Evaluation
     model: str
     table: Table
+    content: Column | None
     probabilities: Floats
     called: Ints
     cautions: list[str]
@@ -142,26 +144,22 @@ def predict_file(
         evaluation=evaluation,
         model=model,
         table=own,
+        content=next(iter(read), None),
         probabilities=np.concatenate(probabilities),
         called=np.concatenate(called),
         cautions=cautions,
         surprises=surprises,
-        notes=tuple(str(note) for note in notes if "the first table lacks" not in note.text),
+        notes=tuple(
+            str(n) for n in notes if n != NO_CLASSES and "the first table lacks" not in n.text
+        ),
     )
 
 
 def _language_notes(table: Table, needed: dict[str, Pretrained]) -> list[Note]:
-    def is_foreign(column: Column) -> bool:
-        assert column.labels is not None
-        sample = column.labels[:: column.distinct // 1000 + 1].to_pylist()
-        return (
-            sum(map(len, sample)) > _TELLING_CHARACTERS and model_for_texts(sample) is not ENGLISH
-        )
-
     return [
         Note(f"{words.quoted(name)} does not look like English, and this model reads only that.")
         for name, model in needed.items()
-        if model is ENGLISH and is_foreign(table.column(name))
+        if model is ENGLISH and is_foreign(table.column(name).level_names())
     ]
 
 
@@ -215,11 +213,7 @@ def predictions_card(new: NewPredictions) -> Card:
             for (kind, name), count in new.surprises.most_common(4)
         ]
     title = f"Predicted {words.count(rows, 'row')} of {words.quoted(new.table.name, 40)}"
-    read = {c.name.casefold() for c in evaluation.kept.schema.columns if c.kind in CONTENTS}
-    shown = next(
-        (c for c in new.table.columns if c.kind in CONTENTS or c.name.casefold() in read), None
-    )
-    is_pair = len(evaluation.classes) == 2
+    shown, is_pair = new.content, len(evaluation.classes) == 2
     lines = tuple(
         (
             words.shortened(shown.cell(at), 60) if shown else whole(at + 1),

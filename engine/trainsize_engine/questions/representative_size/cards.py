@@ -70,7 +70,7 @@ def columns_cards(sweep: Sweep) -> list[Card]:
         )
         for at, (name, size) in enumerate(zip(sweep.columns, sizes, strict=True))
     )
-    why = "The representative size is a fact about the chosen columns: a finer picture takes more."
+    why = "The more columns a sample must describe, the more rows it usually takes."
     table = CardTable(("Columns", "Representative size", f"Your {held:,} rows"), rows)
     return [Card("sweep-columns", "The representative size, column by column", (why,), table=table)]
 
@@ -81,7 +81,7 @@ def _already(sweep: Sweep) -> str:
     met = [at for at, size in enumerate(sweep.sizes_by_column) if size and size <= held]
     if met:
         return f"Your {held:,} rows already represent {words.names(sweep.columns[: met[-1] + 1])}."
-    return f"Your {held:,} rows fall short of it. Fewer columns or ranges would lower it."
+    return f"Your {held:,} rows fall short of it. That does not bear on predictions."
 
 
 def _title(sweep: Sweep) -> str:

@@ -24,10 +24,15 @@ def with_close_up(card: Card) -> list[Card]:
     if np.min([series.y.min() for series in drawn]) > floor - _SHOWN:
         return [card]
     near = [_part(series, (series.x >= best.x[first]) & (series.y >= floor)) for series in drawn]
+    near = [
+        part if len(part.x) > 1 else _part(whole, whole.x >= whole.x[-2:][0])
+        for part, whole in zip(near, drawn, strict=True)
+        if len(part.x)
+    ]
     close = replace(
         chart,
         x=replace(chart.x, spans=()),
-        series=tuple(series for series in near if len(series.x)),
+        series=tuple(near),
         levels=tuple(
             level
             if level.at > floor

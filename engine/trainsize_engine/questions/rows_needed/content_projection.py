@@ -23,7 +23,7 @@ class Law(NamedTuple):
     power: float
 
 
-LAW = Law(0.159, 0.284)
+LAW = Law(0.158, 0.256)
 _BAND = np.exp(np.array([[-1.0], [0], [1]]))  # times the pace, for the 10%, 50% and 90% points
 SIZE_DOUBT = 1.6  # an 80% range reaches at least this factor to each side of the number
 

@@ -79,7 +79,7 @@ def saving_cards(curves: Curves) -> list[Card]:
     elif len(
         ahead := np.flatnonzero(ours[: len(theirs)] - theirs[: len(ours)] > curves.settings.within)
     ):
-        sentences.append(f"It is ahead with up to {sizes[ahead[-1]]:,} rows.")
+        sentences.append(f"It beats counting words with up to {sizes[ahead[-1]]:,} rows.")
     return [Card("saving", title, tuple(sentences))]
 
 

@@ -22,7 +22,7 @@ from trainsize_engine.questions.rows_needed.projection import HORIZON, best_curv
 from trainsize_engine.questions.rows_needed.signal import USEFUL_AUC
 from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
 from trainsize_engine.stats.curves import score_at
-from trainsize_engine.stats.measures import Metric
+from trainsize_engine.stats.measures import MEASURES, Metric
 
 _NEAR_PERFECT = 0.98
 _CANNOT_TELL = "Cannot tell how many rows are needed"
@@ -133,10 +133,11 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         assert advice.outlook is not None
         title = f"Collect {rows} in all"
         gain = gain_range(advice.outlook.gain_at(need.rows))
+        start = advice.outlook.start.mean
         sentences = [
             f"{likely_range(curves, need)}.",
-            f"Growing from your {held(curves)} should raise {NAMES[metric]} by {gain} from today's "
-            f"{today}.",
+            f"Growing from your {held(curves)} should raise {NAMES[metric]} by {gain}, from about "
+            f"{f'{start:.0%}' if MEASURES[metric].is_percentage else f'{start:.2f}'} today.",
         ]
     elif advice.verdict is Verdict.ENOUGH:
         title = f"{words.capitalised(rows)} are enough"
@@ -159,6 +160,8 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         if advice.outlook and curves.rows == curves.rows_in_use:
             gain = gain_range(advice.outlook.gain_at(2 * curves.rows))
             sentences.append(f"Doubling your rows should add {gain}.")
+    if not (answer.signal.is_clear or curves.obstacle):
+        sentences[0] = f"The lead over guessing is small, and may be chance. {sentences[0]}"
     if metric is Metric.AUC:
         sentences.insert(2, AUC_SCALE)
     if need.at_least and advice.is_projected:
@@ -175,13 +178,12 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
 
 def _cautions(curves: Curves, advice: Advice) -> list[str]:
     answer, found = advice.measured, []
+    is_flat = answer.best_score < (curves.guess or 0) + 0.01
     if curves.obstacle:
         found.append(f"This is a rough guess. {curves.obstacle}")
-    elif not answer.signal.is_clear:
-        found.append("The lead over guessing may still be chance.")
     elif answer.repeats < 2:
         found.append("One repeat cannot show how much the scores vary. Use more repeats.")
-    elif answer.best_score < (curves.guess or 0) + 0.01 and curves.auc_by_model:
+    elif is_flat and answer.signal.is_clear and curves.auc_by_model:
         found.append(
             f"By {NAMES[curves.metric]} the models hardly beat guessing, though they do rank the "
             "rows. Judge them by AUC."

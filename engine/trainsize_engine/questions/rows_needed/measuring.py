@@ -15,11 +15,11 @@ from trainsize_engine.models.base import Work
 from trainsize_engine.models.registry import MODELS, check_trainable
 from trainsize_engine.questions.rows_needed.curves import Curve, Curves
 from trainsize_engine.questions.rows_needed.makeup import makeup_of
+from trainsize_engine.questions.rows_needed.metric import choose_metric
 from trainsize_engine.questions.rows_needed.projection import measured_share
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.signal import link_p
 from trainsize_engine.questions.rows_needed.sizes import (
-    choose_metric,
     choose_sizes,
     choose_test_rows,
     find_obstacle,
@@ -54,7 +54,11 @@ def measure_curves(
         "All rows are of one subject, so none is left to test on. Choose another subject column.",
     )
     with workers.share(problem) as shared:
-        run = _Run(dataset, problem, settings, workers, shared)
+        metric = settings.metric
+        if earlier and replace(earlier.settings, within=settings.within) == settings:
+            metric = earlier.metric
+        metric = metric or (yield from choose_metric(problem, settings, workers, shared))
+        run = _Run(dataset, problem, settings, metric, workers, shared)
         run.reuse(earlier)
         yield from run.grow()
         if settings.repeats is None:
@@ -83,11 +87,12 @@ class _Run:
         dataset: Dataset,
         problem: Problem,
         settings: CurveSettings,
+        metric: Metric,
         workers: Workers,
         shared: Shared,
     ) -> None:
         self.problem, self.settings, self.workers, self.shared = problem, settings, workers, shared
-        self.scorer = problem.scorer(settings.metric or choose_metric(problem))
+        self.scorer = problem.scorer(metric)
         self.test_rows = choose_test_rows(problem, settings, self.scorer)
         self.sizes = choose_sizes(problem, settings, self.test_rows)
         models = tuple(dict.fromkeys(settings.models))

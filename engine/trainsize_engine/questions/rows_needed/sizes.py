@@ -1,4 +1,4 @@
-"""Choose the score, the sizes and the test rows of a learning curve."""
+"""Choose the sizes and the test rows of a learning curve."""
 
 import numpy as np
 
@@ -9,17 +9,10 @@ from trainsize_engine.dataset.classes import SMALL_CLASS
 from trainsize_engine.features.problem import Problem
 from trainsize_engine.questions.rows_needed.settings import CurveSettings
 from trainsize_engine.questions.rows_needed.trial import ROUND
-from trainsize_engine.stats.measures import Metric
-from trainsize_engine.stats.scores import MOST_RANKED_CLASSES, Scorer
+from trainsize_engine.stats.scores import Scorer
 
 _FEWEST_GROUPS = 10
 _SMALLEST_SAMPLE = 20
-
-
-def choose_metric(problem: Problem) -> Metric:
-    """AUC, which is the steadiest, unless the classes are many."""
-    usual = problem.scorer(None)
-    return usual.metric if len(usual.scored) > MOST_RANKED_CLASSES else Metric.AUC
 
 
 def choose_test_rows(problem: Problem, settings: CurveSettings, scorer: Scorer) -> int:
