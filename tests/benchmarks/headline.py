@@ -33,7 +33,8 @@ def shared_tables():
         if path.suffix in (".csv", ".data", ".arff", ".xls", ".zip"):
             try:
                 check_learnable(dataset := dataset_of(path))
-                if dataset.classes.counts.min() > 1:  # scikit-learn cannot stratify a class of one
+                # scikit-learn cannot stratify a class of one
+                if dataset.classes.counts.min() > 1 and not dataset.contents:
                     yield path.name, dataset
             except InputError as error:
                 print(f"{path.name}: {error}")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from tests.tables import CASES, TABLE_MODELS, dataset_of, shared
+from tests.tables import CASES, TABLE_MODELS, dataset_of, mixed, shared
 from trainsize_engine.core.arrays import stream
 from trainsize_engine.features.limits import Limits, moves_limits
 from trainsize_engine.features.problem import Examples, Problem, make_problem, stratified_sample
@@ -187,3 +187,18 @@ def test_boosting_finds_the_one_column_among_thousands(telling):
     assert np.mean(found.argmax(axis=1) == labels[300:]) > 0.85
     kept = replace(fit, rule=fit.rule.as_numbers())
     assert kept.predict_proba(inputs[300:]) == pytest.approx(found)
+
+
+def test_rare_values_of_large_categories_do_not_drown_boosted_trees():
+    rng, frame = np.random.default_rng(0), mixed(24_000, strength=0.4)
+    codes = {
+        f"code {at}": np.char.add("c", (rng.zipf(1.2, 24_000) % 700).astype(str)) for at in range(3)
+    }
+
+    def score(table):
+        problem = make_problem(dataset_of(table))
+        return run_trial(
+            problem, Trial("boosting", 0, 16_000, 8000, problem.scorer(Metric.AUC), 0)
+        ).test
+
+    assert score(frame.assign(**codes)) > score(frame) - 0.012

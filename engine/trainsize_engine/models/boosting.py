@@ -13,6 +13,8 @@ from trainsize_engine.models.base import Work
 from trainsize_engine.models.classifier import Classifier, Rule, from_log_odds
 from trainsize_engine.models.trees import leaf_rows, of_lightgbm
 
+_FEW_VALUES = 32  # of a category, each of which is tried against the rest
+
 
 def _pace(classes: int, ampleness: float) -> float:
     """Fewer and longer steps suit many rows, and many classes, which each need a tree a round."""
@@ -92,7 +94,9 @@ class Boosting(Classifier):
             "min_data_in_bin": 1,
             # Categories split natively, even where each value has few rows.
             "min_data_per_group": 10,
-            "max_cat_to_onehot": 32,
+            "max_cat_to_onehot": _FEW_VALUES,
+            "cat_smooth": (damping := _damping(encoded[:, self.encoder_.levels > _FEW_VALUES])),
+            "cat_l2": damping,
             # Half the time of the usual 255, with the same scores on average.
             "max_bin": 63,
             # Unbounded steps on a very rare class make the whole fit diverge.
@@ -108,6 +112,15 @@ class Boosting(Classifier):
         trees = int(self.values["trees"] or np.clip(rows // 40, 60, 100) / pace)
         booster = lightgbm.train(settings, data, trees, keep_training_booster=True)
         return _Boosted(booster, outputs, kept)
+
+
+def _damping(categories: Floats) -> float:
+    """The rows that a value of a large category needs to be split on. Rarer ones are mostly noise.
+
+    It is at most half those of a typical row's value, so that no column is lost.
+    """
+    typical = (np.median(np.bincount(codes)[codes]) / 2 for codes in categories.T.astype(np.intp))
+    return float(np.clip(min(len(categories) / 200, *typical, 100), 10, None))
 
 
 def _only(encoded: Floats, kept: Ints) -> Floats:

@@ -262,9 +262,12 @@ class _Run:
         # The top will have moved on too, by half its last gain if there are sizes to come.
         best = leader[-1] + (len(leader) < len(self.sizes)) * np.diff(leader[-2:]).sum() / 2
         pace = max(own[-1] - own[-2], (own[-1] - own[-3]) / 2)
-        doublings = min(np.log2(self.sizes[-1] / self.sizes[len(own) - 1]), 3)
+        doublings = np.log2(self.sizes[-1] / self.sizes[len(own) - 1])
+        # Its pace tells nothing of far larger sizes while it has room to learn.
+        if doublings > 3.1 and np.nanmean(curves[name].train[:, len(own) - 1]) > best:
+            return True
         top = curves[name].mean().max()
-        return bool(top + pace * doublings >= best - self.settings.within)
+        return bool(top + pace * min(doublings, 3) >= best - self.settings.within)
 
     def _has_levelled_off(self) -> bool:
         """Whether the doublings that remain, at the present pace, could not add up to δ/2."""
