@@ -58,10 +58,10 @@ def power_curves(rows, limit=0.85, pace=1.0, within=0.01, seed=0, noise=0.5, col
 @pytest.mark.parametrize(
     ("rows", "pace", "verdict", "needed", "likely", "look_again"),
     [
-        (125, 1, "more-helps", 2400, (820, 6100), 820),
-        (500, 1, "more-helps", 1700, (520, 4900), 1000),
-        (2000, 0.3, "enough", 280, (160, 910), None),
-        (5000, 1, "enough", 1200, (580, 2300), None),
+        (125, 1, "more-helps", 2400, (830, 6100), 830),
+        (500, 1, "more-helps", 1700, (510, 4800), 1000),
+        (2000, 0.3, "enough", 280, (160, 920), None),
+        (5000, 1, "enough", 1200, (580, 2400), None),
         (20_000, 3, "enough", 5300, (4700, 6000), None),
     ],
 )

@@ -142,7 +142,10 @@ def begin(self):
         is_analysis = worker_self._present.__name__ == "end"
         return (hang_half_way if is_analysis else iterate)(worker_self, job)
     worker.Worker._iterate = run
-    self.studies.recovery.runner.ended.connect(lambda: print("kept", flush=True))
+    def tell(outcome):  # on a busy machine, the first copy may come before the first point
+        if any(run.result.main.simulated[0] > 0 for run in outcome.result.runs):
+            print("kept", flush=True)
+    self.studies.recovery.runner.ended.connect(tell)
     self.answer(question)
 
 window.Window.warm_up = begin

@@ -23,9 +23,11 @@ def importing_without(*unneeded: str) -> Iterator[None]:
     For the start of a process, before any other thread may need them.
     """
     sys.meta_path.insert(0, refusal := _Refusal(unneeded))
+    was_collecting = gc.isenabled()
     gc.disable()  # imports make many objects, and no garbage
     try:
         yield
     finally:
-        gc.enable()
+        if was_collecting:
+            gc.enable()
         sys.meta_path.remove(refusal)

@@ -75,14 +75,7 @@ class _Document:
             case "contents":
                 self._contents(block)
             case "part":
-                self._parts += 1
-                heading, mark = (
-                    self.paragraph(block.text, "Heading 1"),
-                    {qn("w:id"): str(self._parts)},
-                )
-                name = {qn("w:name"): f"part{self._parts}"}
-                heading.runs[0]._r.addprevious(OxmlElement("w:bookmarkStart", mark | name))
-                heading._p.append(OxmlElement("w:bookmarkEnd", mark))
+                self._part(block.text)
             case "heading":
                 self.paragraph(block.text, "Heading 2")
             case "paragraph":  # a short one introduces what follows
@@ -124,6 +117,13 @@ class _Document:
             link = OxmlElement("w:hyperlink", {qn("w:anchor"): f"part{number}"})
             link.append(line.runs[0]._r)
             line._p.append(link)
+
+    def _part(self, title: str) -> None:
+        self._parts += 1
+        heading = self.paragraph(title, "Heading 1")
+        mark, name = {qn("w:id"): str(self._parts)}, {qn("w:name"): f"part{self._parts}"}
+        heading.runs[0]._r.addprevious(OxmlElement("w:bookmarkStart", mark | name))
+        heading._p.append(OxmlElement("w:bookmarkEnd", mark))
 
     def _emphasised(self, text: str) -> None:
         if added := self.paragraph(text):
