@@ -1,4 +1,8 @@
+import ctypes
 import os
+import runpy
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +12,10 @@ from trainsize_gui.system import what_is_missing
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if missing := what_is_missing():
     pytest.exit(missing)
+if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+    clock = Path(__file__).with_name("wine")
+    runpy.run_path(str(clock / "sitecustomize.py"))
+    os.environ["PYTHONPATH"] = f"{clock};{os.environ.get('PYTHONPATH', '')}"
 
 settings.register_profile(
     "seeded",
