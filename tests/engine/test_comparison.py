@@ -100,7 +100,8 @@ def test_mcnemar_on_predictions(cli, case, p):
     )
     assert (found["verdict"], found["tests"][0]["name"]) == ("not-enough-evidence", "McNemar")
     assert found["tests"][0]["p"] == approx(p)
-    assert ("would show whether these two are within 1 point" if p == 1 else "would decide") in cli(
+    said = "would show whether these two are within 1 point" if p == 1 else "would decide between"
+    assert said in cli(
         "compare", CASES / f"mcnemar_{case}.csv", "--predictions", "model_a,model_b"
     ).replace("\n", " ")
 

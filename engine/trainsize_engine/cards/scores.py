@@ -21,6 +21,12 @@ def score_cell(measure: str, value: float | None) -> Cell:
     return percent(value) if MEASURES[measure].is_percentage else decimal(value)
 
 
+def rounded_score(metric: str, value: float) -> str:
+    """Two digits, or three near the top of the scale."""
+    more = int(value > 0.985)
+    return f"{value:.{more}%}" if MEASURES[metric].is_percentage else f"{value:.{2 + more}f}"
+
+
 def score_text(metric: Metric, value: float) -> str:
     return f"{NAMES[metric]} {score_cell(metric, value)}"
 

@@ -128,7 +128,7 @@ def _plain(cells: Cells, options: ReadOptions, usual: Convention) -> Floats | No
         if numbers is None or spellings.holds_codes(chunk, numbers):
             return None
         values[done : (done := done + len(chunk))] = numbers
-    return values if np.isfinite(values[:1000]).any() or np.isfinite(values).any() else None
+    return values if np.isfinite(values).any() else None
 
 
 def _as_numbers(column: _Reading, present: Flags, forced: bool) -> Floats | None:

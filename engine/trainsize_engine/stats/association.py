@@ -70,17 +70,15 @@ def class_link_p(columns: Floats, levels: Ints, labels: Ints) -> Job[float]:
     """How often shuffled classes are as closely linked to the columns as the real ones.
 
     Each column's ranks, their square, or its categories have a score statistic χ² with d degrees of
-    freedom, and the Bayes factor B = (1 + g)^(−d/2) · exp(χ²g / 2(1 + g)) (Johnson, "Bayes Factors
-    Based on Test Statistics", 2005). The test is of Σ log(1 − π + πB), with π for three telling
-    ones. So it sees one strong column and many faint ones alike, and needs no rows held out.
+    freedom, and the Bayes factor B = (1 + g)^(−d/2) · exp(χ²g / 2(1 + g)). The test is of
+    Σ log(1 − π + πB), with π for three telling ones. So it sees one strong column and many faint
+    ones alike, and needs no rows held out.
     """
     classes, rows = basis(labels.astype(float), 1).astype(np.float32), np.arange(len(labels))
     orders = np.vstack([rows, stream(0).permuted(np.tile(rows, (_SHUFFLES - 1, 1)), axis=1)])
     stretches = np.array_split(orders, classes.size * _SHUFFLES // _SHUFFLED_CELLS + 1)
-    share, evidence = (
-        min(0.3, 3 / (len(levels) + np.count_nonzero(levels == 0))),
-        np.zeros(_SHUFFLES),
-    )
+    share = min(0.3, 3 / (len(levels) + np.count_nonzero(levels == 0)))
+    evidence = np.zeros(_SHUFFLES)
     for first in range(0, len(levels), 100):
         yield Update(first / len(levels), "Looking for a link to the class")
         own = zip(columns.T[first : first + 100], levels[first:], strict=False)

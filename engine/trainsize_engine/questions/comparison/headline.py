@@ -6,7 +6,14 @@ import numpy as np
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, percent
 from trainsize_engine.cards.contents import ASSUMPTION
-from trainsize_engine.cards.scores import AUC_SCALE, NAMES, in_sentence, score_cell, training_faults
+from trainsize_engine.cards.scores import (
+    AUC_SCALE,
+    NAMES,
+    in_sentence,
+    rounded_score,
+    score_cell,
+    training_faults,
+)
 from trainsize_engine.cards.statistical_tests import TESTS
 from trainsize_engine.core import words
 from trainsize_engine.core.arrays import Floats
@@ -98,12 +105,12 @@ def other_score_sentences(scores: Sequence[OtherScore]) -> list[str]:
 def _recommendation(evaluation: Evaluation, contest: Contest) -> tuple[str, list[str]]:
     advice, metric = recommend(evaluation), evaluation.scorer.metric
     name, value = contest.in_sentence(advice.model), advice.expected.value
-    score = f"{NAMES[metric]} {_rounded(metric, value)}"
-    spread = f"On new rows, expect {_spread(evaluation, advice.expected, _rounded)}."
+    score = f"{NAMES[metric]} {rounded_score(metric, value)}"
+    spread = f"On new rows, expect {_spread(evaluation, advice.expected, rounded_score)}."
     if not _beats_guessing(evaluation):
         return "No model clearly beats guessing", [
-            f"Guessing scores {_rounded(metric, _guessing(evaluation))}, and which model comes "
-            "first may be luck.",
+            f"Guessing scores {rounded_score(metric, _guessing(evaluation))}, and which model "
+            "comes first may be luck.",
             f"If you must have one, take {name}, with {score}.",
             spread,
             "The Sizing tab says whether more rows would help."
@@ -128,7 +135,8 @@ def _recommendation(evaluation: Evaluation, contest: Contest) -> tuple[str, list
     if advice.model != contest.ranking.leader:
         leader = contest.in_sentence(contest.ranking.leader)
         sentences.append(capital(f"{name} is simpler than {leader}, whose lead may be luck."))
-    if _rounded(metric, value) != _rounded(metric, measured := evaluation.score(advice.model)):
+    measured = evaluation.score(advice.model)
+    if rounded_score(metric, value) != rounded_score(metric, measured):
         spread += (
             f" The table's {score_cell(metric, measured)} is a little high, since whichever model "
             "is picked has had some luck."
@@ -220,12 +228,6 @@ def _at_the_threshold(evaluation: Evaluation, model: str) -> list[str]:
             "strict a threshold."
         )
     return sentences
-
-
-def _rounded(metric: str, value: float) -> str:
-    """Two digits, or three near the top of the scale."""
-    more = int(value > 0.985)
-    return f"{value:.{more}%}" if MEASURES[metric].is_percentage else f"{value:.{2 + more}f}"
 
 
 def _spread(

@@ -114,9 +114,8 @@ def predict_file(
     blocks = np.array_split(np.arange(table.rows), -(-table.rows // step))
     columns = as_inputs(used, kept.choices)
     known = dataset.table.embeddings if dataset else ()
-    table = yield from part(
-        with_embeddings(table, needed_models(evaluation, model), known), 0.7, 0.7
-    )
+    needed = needed_models(evaluation, model)
+    table = yield from part(with_embeddings(table, needed, known), 0.7, 0.7)
     read = [column for column, levels in zip(columns, kept.levels, strict=True) if levels < 0]
     contents = yield from part(contents_of(table, read), 0.7, 0.7)
 
@@ -139,7 +138,7 @@ def predict_file(
             cautions += _cautions(flags, sources, surprises)
             yield Update(0.7 + 0.3 * len(called) / len(blocks), "Predicting")
     notes = [*(note for column in used for note in column.notes), *own.notes]
-    notes += _language_notes(table, needed_models(evaluation, model))
+    notes += _language_notes(table, needed)
     return NewPredictions(
         evaluation=evaluation,
         model=model,

@@ -2,7 +2,14 @@
 
 from trainsize_engine.cards.card import Card, CardTable, Cell, whole
 from trainsize_engine.cards.contents import ASSUMPTION
-from trainsize_engine.cards.scores import AUC_SCALE, NAMES, score_cell, score_text, training_faults
+from trainsize_engine.cards.scores import (
+    AUC_SCALE,
+    NAMES,
+    rounded_score,
+    score_cell,
+    score_text,
+    training_faults,
+)
 from trainsize_engine.core import words
 from trainsize_engine.models.registry import MODELS
 from trainsize_engine.questions.representative_size import Sweep, rounded_size
@@ -22,7 +29,7 @@ from trainsize_engine.questions.rows_needed.projection import HORIZON, best_curv
 from trainsize_engine.questions.rows_needed.signal import USEFUL_AUC
 from trainsize_engine.questions.rows_needed.verdict import Answer, Verdict, judge
 from trainsize_engine.stats.curves import score_at
-from trainsize_engine.stats.measures import MEASURES, Metric
+from trainsize_engine.stats.measures import Metric
 
 _NEAR_PERFECT = 0.98
 _CANNOT_TELL = "Cannot tell how many rows are needed"
@@ -133,11 +140,10 @@ def _number(curves: Curves, advice: Advice, need: Need) -> Wording:
         assert advice.outlook is not None
         title = f"Collect {rows} in all"
         gain = gain_range(advice.outlook.gain_at(need.rows))
-        start = advice.outlook.start.mean
         sentences = [
             f"{likely_range(curves, need)}.",
             f"Growing from your {held(curves)} should raise {NAMES[metric]} by {gain}, from about "
-            f"{f'{start:.0%}' if MEASURES[metric].is_percentage else f'{start:.2f}'} today.",
+            f"{rounded_score(metric, advice.outlook.start.mean)} today.",
         ]
     elif advice.verdict is Verdict.ENOUGH:
         title = f"{words.capitalised(rows)} are enough"
